@@ -1,0 +1,18 @@
+#pragma once
+
+#include <telar/geometry/box.hpp>
+
+namespace telar::gravity {
+
+/// A box of constant density: metres with z up, and kg/m³ (a contrast may be negative).
+struct Prism {
+    Box box;
+    double density = 0;
+};
+
+/// The largest coordinate in metres, and the largest density in kg/m³. Within them no
+/// intermediate overflows, in single precision either.
+inline constexpr double coordinate_limit = 1e10;
+inline constexpr double density_limit = 1e12;
+
+} // namespace telar::gravity

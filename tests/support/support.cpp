@@ -1,0 +1,92 @@
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include "support.hpp"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+namespace telar::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string skip_reason;
+
+/// Adds the skips, and the closing count, to doctest's own output.
+struct Tally : doctest::ConsoleReporter {
+    using ConsoleReporter::ConsoleReporter;
+    unsigned skipped = 0;
+
+    void test_case_end(const doctest::CurrentTestCaseStats& stats) override {
+        ConsoleReporter::test_case_end(stats);
+        if (!skip_reason.empty() && stats.testCaseSuccess) {
+            s << "skipped: " << tc->m_name << " (" << skip_reason << ")\n";
+            ++skipped;
+        }
+        skip_reason.clear();
+    }
+
+    void test_run_end(const doctest::TestRunStats& run) override {
+        s << run.numTestCasesPassingFilters - run.numTestCasesFailed - skipped << " passed, "
+          << run.numTestCasesFailed << " failed, " << skipped << " skipped\n";
+    }
+};
+
+// A lower number than the console's makes this the default reporter.
+DOCTEST_REGISTER_REPORTER("tally", -1, Tally);
+
+} // namespace
+
+void skip(std::string_view reason) {
+    skip_reason = reason;
+}
+
+std::optional<fs::path> reference_data(std::string_view folder) {
+    const char* root = std::getenv("TELAR_DATA");
+    const fs::path path = fs::absolute(root ? root : "../shared/data") / folder;
+    if (fs::is_directory(path)) {
+        return path;
+    }
+    skip("no reference data");
+    return std::nullopt;
+}
+
+fs::path built(std::string_view relative) {
+    return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+}
+
+Folder::Folder() {
+    std::string name = fs::temp_directory_path() / "telar-test-XXXXXX";
+    REQUIRE(mkdtemp(name.data()) != nullptr);
+    path_ = name;
+}
+
+Folder::~Folder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+fs::path Folder::write(std::string_view name, std::string_view content) const {
+    fs::create_directories((path_ / name).parent_path());
+    std::ofstream(path_ / name, std::ios::binary) << content;
+    return path_ / name;
+}
+
+std::string Folder::read(std::string_view name) const {
+    std::ostringstream text;
+    text << std::ifstream(path_ / name, std::ios::binary).rdbuf();
+    return text.str();
+}
+
+Outcome shell(const std::string& command) {
+    const Folder folder;
+    const std::string line = "timeout -k 5 120 bash " + folder.write("script", command).string() +
+                             " </dev/null >" + (folder / "output").string() + " 2>&1";
+    const int status = std::system(line.c_str());
+    return {WEXITSTATUS(status), folder.read("output")};
+}
+
+} // namespace telar::test

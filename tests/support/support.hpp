@@ -1,0 +1,46 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace telar::test {
+
+/// Counts the running test as skipped. The caller returns next.
+void skip(std::string_view reason);
+
+/// A folder of the reference data (TELAR_DATA, or ../shared/data); a skip where it is absent.
+std::optional<std::filesystem::path> reference_data(std::string_view folder);
+
+/// A file of the build tree that holds this program.
+std::filesystem::path built(std::string_view relative);
+
+/// A temporary folder, removed with the object.
+class Folder {
+public:
+    Folder();
+    ~Folder();
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+    std::filesystem::path write(std::string_view name, std::string_view content) const;
+    std::string read(std::string_view name) const;
+
+private:
+    std::filesystem::path path_;
+};
+
+struct Outcome {
+    int status = 0;
+    std::string output; ///< Standard output and standard error.
+};
+
+/// Runs a shell command, and ends it after two minutes.
+Outcome shell(const std::string& command);
+
+} // namespace telar::test
