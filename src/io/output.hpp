@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <span>
+
+namespace telar::io {
+
+/// Writes under a temporary name, then renames, so that a failure leaves an earlier file whole.
+/// Symbolic links are followed; devices, pipes and open descriptors are written directly.
+/// Throws Error, or whatever `write` throws.
+void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+/// Throws InputError if an output cannot be written, is also an input, or is named twice.
+/// Empty paths are ignored.
+void check_outputs(std::span<const std::filesystem::path> outputs,
+                   std::span<const std::filesystem::path> inputs);
+
+} // namespace telar::io

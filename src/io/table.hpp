@@ -1,0 +1,38 @@
+#pragma once
+
+#include <telar/io/text.hpp>
+#include <telar/io/unit.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace telar::io {
+
+struct Column {
+    std::vector<std::string> names; ///< The canonical name, then aliases in order of preference.
+    Unit unit = Unit::any;          ///< A file that states another unit is refused.
+};
+
+struct Table {
+    std::vector<std::vector<double>> columns; ///< In the order asked for.
+    std::vector<std::size_t> lines;           ///< The line of each row in its file, from 1.
+
+    std::size_t rows() const { return lines.size(); }
+};
+
+/// Reads the named columns of a delimited text file; docs/files.md lists the accepted forms.
+/// With `allow_nan`, empty cells, `nan` and `NA` give NaN. Throws InputError "FILE:LINE: cause".
+Table read_table(const std::filesystem::path& path, std::span<const Column> columns,
+                 bool allow_nan = false);
+Table read_table(Lines lines, std::span<const Column> columns, bool allow_nan = false);
+
+/// Writes CSV whose numbers read back bit for bit. Names must not need quoting.
+void write_table(std::ostream& stream, std::span<const std::string> names, std::size_t rows,
+                 const std::function<double(std::size_t row, std::size_t column)>& value);
+
+} // namespace telar::io

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+namespace telar::io {
+
+enum class Unit { any, metre, kilogram_per_cubic_metre };
+
+std::string_view symbol(Unit unit);
+
+/// Whether `text` is a spelling of `unit`. Every text spells Unit::any.
+bool spells(std::string_view text, Unit unit);
+
+/// Whether `text` is a known unit, those that no reader accepts (km, ft, g/cm³) included.
+bool is_unit(std::string_view text);
+
+} // namespace telar::io
