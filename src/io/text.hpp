@@ -1,8 +1,10 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +35,7 @@ public:
 
     /// The line last read, from 1.
     std::size_t number() const { return number_; }
+    std::string_view rest() const { return rest_; }
     const std::filesystem::path& path() const { return text_->path; }
     [[noreturn]] void fail(std::string_view cause) const { fail_at(path(), number_, cause); }
 
@@ -59,11 +62,23 @@ constexpr std::string_view trim(std::string_view text) {
 /// `text` in lower case, without the characters in `dropped`.
 std::string folded(std::string_view text, std::string_view dropped = {});
 
+std::string joined(std::span<const std::string> parts, std::string_view separator);
+
 /// `text` in quotes, short and on one line, for a message.
 std::string excerpt(std::string_view text);
 
-/// The correctly rounded value of all of `text`, which may have a leading + or a Fortran D
-/// exponent, or be nan or inf. `decimal_mark` is accepted beside the point.
+/// The correctly rounded value of all of `text`, which may be nan or inf. Inline, because it is
+/// most of the time that a table takes.
+inline std::optional<double> parse_plain(std::string_view text) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end()) {
+        return std::nullopt;
+    }
+    return value;
+}
+
+/// As parse_plain, but also takes a leading +, a Fortran D exponent and `decimal_mark`.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
 
 /// A whole number from 0 to 2⁵³.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <telar/io/table.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace telar::io {
+
+struct Header {
+    char separator = ',';
+    std::size_t width = 0;              ///< Fields up to the last one with a name.
+    std::vector<std::size_t> positions; ///< The field of each column asked for.
+};
+
+/// Finds the line that names all the columns and checks their units. Leaves `lines` after it, and
+/// after the row of units if there is one.
+Header read_header(Lines& lines, std::span<const Column> columns);
+
+} // namespace telar::io
