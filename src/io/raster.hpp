@@ -8,6 +8,7 @@
 namespace telar::io {
 
 inline constexpr std::size_t raster_cell_limit = 4'000'000'000;
+inline constexpr std::size_t raster_side_limit = 10'000'000;
 
 struct Raster {
     std::vector<double> x_edges, y_edges; ///< Ascending, whatever the order in the file.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <telar/io/picture.hpp>
+#include <telar/io/raster.hpp>
+
+#include <iosfwd>
+#include <string_view>
+
+namespace telar::io {
+
+/// A function of libtelar-NAME.so, which lies beside libtelar and is never unloaded. Throws Error,
+/// naming `purpose`, if it cannot be loaded.
+void* module_function(std::string_view name, const char* function, std::string_view purpose);
+
+// What the modules export. They are built with libtelar, so C++ types and exceptions may cross.
+extern "C" {
+void telar_read_raster(const std::filesystem::path& path, Raster& raster);
+void telar_draw_map(const Map& map, std::ostream& png);
+}
+
+} // namespace telar::io
