@@ -1,11 +1,62 @@
 project('telar', 'cpp', version: '0.1.0', license: 'BSD-3-Clause', meson_version: '>=1.0',
-        default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'])
+        default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'libdir=lib'])
 
 cpp = meson.get_compiler('cpp')
 includes = include_directories('include')
-add_project_arguments('-march=' + get_option('isa'), language: 'cpp')
-fmt = dependency('fmt')
-json = dependency('nlohmann_json')
+cpu_flags = ['-march=' + get_option('isa'), '-ffp-contract=fast', '-fno-math-errno']
+add_project_arguments(cpu_flags, language: 'cpp')
 
+fmt = dependency('fmt')
+# g++ 12 sees an overflow in fmt::join that is not there.
+add_project_arguments(cpp.get_supported_arguments('-Wno-stringop-overflow'), language: 'cpp')
+json = dependency('nlohmann_json')
+xsimd = dependency('xsimd', include_type: 'system')
+starpu = dependency('starpumpi-1.4', include_type: 'system')
+
+starpu_has_cuda = cpp.has_header_symbol('starpu_config.h', 'STARPU_USE_CUDA', dependencies: starpu)
+cuda_option = get_option('cuda').require(starpu_has_cuda, error_message: 'StarPU was built without CUDA')
+have_cuda = add_languages('cuda', required: cuda_option, native: false)
+cudart = []
+if have_cuda
+  cudart = dependency('cuda', modules: ['cudart'], static: false, include_type: 'system')
+  cuda_flags = ['-std=c++20', '--expt-relaxed-constexpr', '-Xcompiler=' + ','.join(cpu_flags)]
+  foreach arch : get_option('gpu_arch')
+    cuda_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endforeach
+  cuda_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_arch')[-1])
+  add_project_arguments(cuda_flags, language: 'cuda')
+  # StarPU and the kernels must share one CUDA runtime.
+  add_project_link_arguments('-cudart=shared', language: 'cuda')
+endif
+
+# Each layer adds its files to the library.
+sources = []
+cuda_sources = []
 subdir('src')
-subdir('tests')
+subdir('codelets')
+subdir('tasks')
+
+libtelar = shared_library(
+  'telar', sources, have_cuda ? cuda_sources : [],
+  include_directories: includes,
+  cpp_args: ['-DTELAR_VERSION="@0@"'.format(meson.project_version()),
+             '-DTELAR_CUDA=@0@'.format(have_cuda.to_int()), '-DOMPI_SKIP_MPICXX'],
+  dependencies: [fmt, json, xsimd, starpu, cudart, dependency('dl'), dependency('hwloc'),
+                 dependency('mpi-c', include_type: 'system')],
+  install_rpath: starpu.get_variable('libdir'), install: true)
+telar = declare_dependency(link_with: libtelar, include_directories: includes, dependencies: [xsimd, cudart])
+
+# Loaded on first use from libtelar's folder, so that other commands start without these libraries.
+modules = []
+foreach name, module_sources : io_modules
+  wrapped = dependency(name, required: get_option(name), include_type: 'system')
+  if wrapped.found()
+    modules += shared_module('telar-' + name, module_sources, dependencies: [telar, fmt, wrapped],
+                  install_rpath: '$ORIGIN', install: true)
+  endif
+endforeach
+
+subdir('bench')
+subdir('apps')
+subdir('examples')
+#subdir('tests')

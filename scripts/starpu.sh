@@ -34,6 +34,9 @@ patch_source() {
     # Loading cuBLAS takes 0.1 s of every start, and StarPU links it only for optional helpers.
     sed -i 's/#ifdef STARPU_USE_CUDA/#if 0/' src/drivers/cuda/starpu_cublas{,_v2}.c
     sed -i 's/ -lcudart -lcublas"/ -lcudart"/' configure
+    # A run without GPU workers should not pay for waking the driver.
+    sed -i '/^unsigned _starpu_get_cuda_device_count(void)/{n;s/{/{\n\tif (_starpu_get_machine_config()->conf.ncuda == 0) return 0;/}' \
+        src/drivers/cuda/driver_cuda.c
 }
 
 options=(--prefix="$prefix" --enable-mpi --enable-maxcpus=256 --enable-maxnumanodes=4

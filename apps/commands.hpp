@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/command.hpp"
+
+namespace telar::app {
+
+std::unique_ptr<Command> gravity_forward();
+std::unique_ptr<Command> demo();
+std::unique_ptr<Command> info();
+std::unique_ptr<Command> benchmark();
+
+} // namespace telar::app

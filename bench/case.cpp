@@ -1,0 +1,46 @@
+#include "case.hpp"
+
+#include <chrono>
+
+namespace telar::bench {
+namespace {
+
+/// The mean over the workers of the leading kind.
+double busy_seconds(const Runtime& runtime) {
+    const Device kind = runtime.gpus() > 0 ? Device::gpu : Device::cpu;
+    double seconds = 0;
+    for (const WorkerLoad& load : runtime.statistics().workers) {
+        seconds += load.kind == kind ? load.busy_seconds : 0;
+    }
+    return seconds / (kind == Device::gpu ? runtime.gpus() : runtime.cpus());
+}
+
+} // namespace
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+Timing measure(Runtime& runtime, const Settings& settings, const std::function<void()>& work) {
+    std::vector<double> seconds;
+    std::vector<double> idle;
+    for (int run = 0; run <= settings.repeats; ++run) {
+        runtime.wait();
+        const double busy_before = busy_seconds(runtime);
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        runtime.wait();
+        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        idle.push_back(1 - (busy_seconds(runtime) - busy_before) / seconds.back());
+    }
+    return {median({seconds.begin() + 1, seconds.end()}), seconds[0], median({idle.begin() + 1, idle.end()})};
+}
+
+std::vector<Case> all_cases() {
+    std::vector<Case> cases = engine_cases();
+    std::ranges::move(gravity_cases(), std::back_inserter(cases));
+    return cases;
+}
+
+} // namespace telar::bench

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <telar/runtime/runtime.hpp>
+
+namespace telar::bench {
+
+struct Settings {
+    int repeats = 3;
+    double size = 1;
+    double peak_flops = 0; ///< Measured, over all workers of all ranks.
+};
+
+struct Timing {
+    double median = 0;
+    double first = 0; ///< The run before the timed ones: nothing is loaded or learnt yet.
+    /// The share of the time that the GPUs, or else the cores, ran no task: set-up on the host,
+    /// the engine's overhead and imbalance together.
+    std::optional<double> idle{};
+};
+
+struct Record {
+    Timing timing;
+    double items = 0;
+    std::string unit;
+    std::optional<double> error{};   ///< Of the answer that was timed.
+    std::optional<double> ceiling{}; ///< The counted flops a second, over the measured peak.
+    std::string remark{};
+};
+
+struct Case {
+    std::string name;
+    std::string summary;
+    std::function<Record(Runtime&, const Settings&)> run;
+};
+
+Timing measure(Runtime& runtime, const Settings& settings, const std::function<void()>& work);
+
+double median(std::vector<double> values);
+
+/// The rate of nothing but multiply-adds in double precision.
+double measure_peak_flops(Runtime& runtime);
+
+std::vector<Case> engine_cases();
+std::vector<Case> gravity_cases();
+std::vector<Case> all_cases();
+
+} // namespace telar::bench

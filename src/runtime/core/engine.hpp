@@ -1,0 +1,101 @@
+#pragma once
+
+#include "exchange.hpp"
+#include "session.hpp"
+
+#include <chrono>
+#include <deque>
+#include <exception>
+#include <map>
+
+namespace telar::detail {
+
+/// Throws unless this access is legal now. `who` is for the message.
+void check_access(const char* who, Access access);
+
+/// The state behind a Runtime.
+class Engine {
+public:
+    explicit Engine(const RuntimeOptions& options);
+    ~Engine();
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+
+    // Submitting, in submit.cpp.
+
+    /// Checks a task and brings its inputs to the rank that runs it. True on that rank.
+    bool route(const char* name, Accesses accesses, int priority);
+    /// Hands a routed task to StarPU; if `gpu` is given, to that one of this rank's.
+    void launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
+                std::optional<int> gpu = {});
+    /// Whether this rank has workers of that kind that can run the codelet on these tiles.
+    bool can_run(Device kind, const Profile& profile, Accesses accesses) const;
+    std::size_t capacity(Device kind) const { return capacity_[static_cast<int>(kind)]; }
+
+    // Running, in worker.cpp.
+
+    /// The expected time of a task on one worker.
+    double seconds(Device kind, const Profile& profile, double flops, double bytes = 0) const;
+    /// Counts work as finished, for `on_progress`.
+    void advance(double flops);
+    bool failing() const { return failing_.load(std::memory_order_relaxed); }
+
+    // Waiting, in engine.cpp.
+
+    void wake();
+    void wait();
+    /// Whether any body has thrown, on any rank, before every rank reached this call.
+    bool failed_anywhere() const;
+    Statistics statistics() const;
+    std::vector<Event> timeline() const;
+
+    const RuntimeOptions options;
+    World& world = World::instance();
+    Session session;
+    Exchange exchange{world};
+    std::map<std::pair<std::size_t, std::size_t>, Storage> scratch;
+    Graph graph;
+    int cpus = 0;
+    int gpus = 0;
+
+private:
+    /// Only its own thread writes it. The alignment keeps workers off each other's cache lines.
+    struct alignas(128) Worker {
+        WorkerLoad load;
+        double last_end = 0;
+        std::vector<Event> events;
+        std::optional<Gpu> gpu;
+    };
+
+    static void run_task(void** interfaces, void* task) noexcept;
+    static void finish_task(void* task) noexcept;
+    static double expected_microseconds(starpu_task* task, starpu_perfmodel_arch* arch, unsigned);
+    void describe_codelet();
+    Where place(const Task& task, Accesses accesses, Where wish) const;
+    void record(const char* name, int rank, Accesses accesses);
+    void fail(std::exception_ptr error);
+    void drain();
+    double now() const;
+    const tuning::Rates& rates(Device kind) const { return rates_[static_cast<int>(kind)]; }
+
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::deque<Worker> workers_;
+    std::vector<int> gpu_workers_;
+    std::array<tuning::Rates, 2> rates_{};
+    std::array<std::size_t, 2> capacity_{};
+    starpu_perfmodel model_{};
+    starpu_codelet codelet_{};
+    int until_throttle_ = 0;
+    bool asleep_ = false;
+    mutable std::uint64_t bytes_copied_ = 0;
+
+    std::atomic<bool> failing_ = false;
+    std::mutex failure_mutex_;
+    std::exception_ptr failure_;
+
+    std::mutex progress_mutex_;
+    double finished_flops_ = 0;
+    double next_progress_ = 0;
+};
+
+} // namespace telar::detail

@@ -1,0 +1,121 @@
+#include "storage.hpp"
+
+#include "engine.hpp"
+
+#include <fmt/core.h>
+#include <starpu_mpi.h>
+
+#include <bit>
+
+namespace telar::detail {
+namespace {
+
+void* acquire(Storage& storage, starpu_data_access_mode mode) {
+    if (starpu_data_acquire(storage.handle(), mode) != 0) {
+        throw Error("StarPU could not give the host a tile");
+    }
+    return starpu_data_handle_to_pointer(storage.handle(), STARPU_MAIN_RAM);
+}
+
+} // namespace
+
+starpu_data_handle_t Storage::handle() {
+    if (!handle_) {
+        starpu_variable_data_register(&handle_, -1, 0, std::max<std::size_t>(bytes, 1));
+        if (engine.world.distributed()) {
+            // Tags belong to messages, not to tiles: see Exchange.
+            starpu_mpi_data_register_comm(handle_, -1, owner, engine.world.tiles);
+        }
+    }
+    return handle_;
+}
+
+void Storage::drop() {
+    if (handle_) {
+        starpu_data_unregister_submit(std::exchange(handle_, nullptr));
+    }
+}
+
+std::shared_ptr<Storage> make_storage(const std::shared_ptr<Engine>& engine, std::size_t rows,
+                                      std::size_t columns, std::size_t element_bytes, int owner) {
+    if (owner < 0 || owner >= engine->world.ranks) {
+        throw InputError(
+            fmt::format("a tile's owner is rank {}, of {} ranks", owner, engine->world.ranks));
+    }
+    std::size_t bytes = 0;
+    if (__builtin_mul_overflow(rows, columns, &bytes) ||
+        __builtin_mul_overflow(bytes, element_bytes, &bytes) || bytes >> 56 != 0) {
+        throw InputError(fmt::format("no memory holds a tile of {} × {} elements", rows, columns));
+    }
+    auto storage = std::make_shared<Storage>(*engine, bytes, owner);
+    storage->keep_alive = engine;
+    return storage;
+}
+
+Storage* scratch_storage(Engine& engine, std::size_t bytes, std::size_t position) {
+    if (bytes >> 56 != 0) {
+        throw InputError("no memory holds a scratch of that size");
+    }
+    // A few sizes serve all tasks. One task's scratches differ in position, so they never alias.
+    bytes = std::bit_ceil(bytes);
+    return &engine.scratch.try_emplace({bytes, position}, engine, bytes, engine.world.rank)
+                .first->second;
+}
+
+void* acquire_to_read(Storage& storage, int reader) {
+    Engine& engine = storage.engine;
+    const World& world = engine.world;
+    if (reader < every_rank || reader >= world.ranks) {
+        throw InputError(fmt::format("a tile is read by rank {}, of {} ranks", reader, world.ranks));
+    }
+    check_access("the host", {&storage, Mode::read});
+    engine.wake();
+    for (int rank = 0; rank < world.ranks; ++rank) {
+        if (reader == every_rank || reader == rank) {
+            engine.exchange.bring(storage, rank, 0);
+        }
+    }
+    const bool reads = reader == every_rank || reader == world.rank;
+    void* data = reads ? acquire(storage, STARPU_R) : nullptr;
+    if (engine.failed_anywhere()) {
+        if (reads) {
+            starpu_data_release(storage.handle());
+        }
+        engine.wait();
+    }
+    storage.host_readers += reads ? 1 : 0;
+    return data;
+}
+
+void* acquire_to_write(Storage& storage) {
+    Engine& engine = storage.engine;
+    check_access("the host", {&storage, Mode::write});
+    const bool owns = storage.owner == engine.world.rank;
+    if (owns && storage.bytes > engine.capacity(Device::cpu)) {
+        throw Error(fmt::format("a tile of {} bytes does not fit in the host's {} bytes",
+                                storage.bytes, engine.capacity(Device::cpu)));
+    }
+    if (storage.written) {
+        engine.wake();
+    }
+    storage.written = true;
+    storage.copies.clear();
+    storage.history = {};
+    storage.host_writer = owns;
+    return owns ? acquire(storage, STARPU_W) : nullptr;
+}
+
+void release(Storage& storage, Mode mode) {
+    storage.host_readers -= mode == Mode::read ? 1 : 0;
+    storage.host_writer = false;
+    starpu_data_release(storage.handle());
+}
+
+void flush(Storage& storage) {
+    if (storage.host_readers > 0) {
+        throw InputError("a tile cannot be flushed while the host reads it");
+    }
+    storage.engine.exchange.flush(storage);
+}
+
+} // namespace telar::detail

@@ -1,0 +1,213 @@
+// The part of the engine that turns a call into messages and a StarPU task.
+
+#include "engine.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace telar::detail {
+namespace {
+
+bool reads(Mode mode) {
+    return mode == Mode::read || mode == Mode::update || mode == Mode::sum;
+}
+
+bool writes(Mode mode) {
+    return mode == Mode::write || mode == Mode::update || mode == Mode::sum;
+}
+
+starpu_data_access_mode starpu_mode(Mode mode, bool reproducible) {
+    switch (mode) {
+    case Mode::read:
+        return STARPU_R;
+    case Mode::write:
+        return STARPU_W;
+    case Mode::scratch:
+        return STARPU_SCRATCH;
+    case Mode::sum:
+        if (!reproducible) {
+            return static_cast<starpu_data_access_mode>(STARPU_RW | STARPU_COMMUTE);
+        }
+        [[fallthrough]];
+    default:
+        return STARPU_RW;
+    }
+}
+
+std::size_t footprint(Accesses accesses) {
+    std::size_t bytes = 0;
+    for (const Access& access : accesses) {
+        bytes += access.storage->bytes;
+    }
+    return bytes;
+}
+
+/// The owner of what the task writes; failing that, of what it reads first.
+int executor(const char* name, Accesses accesses) {
+    const Storage* output = nullptr;
+    const Storage* input = nullptr;
+    for (const Access& access : accesses) {
+        if (writes(access.mode)) {
+            if (output && output->owner != access.storage->owner) {
+                throw InputError(fmt::format("{} writes tiles of ranks {} and {}; a task runs on one",
+                                             name, output->owner, access.storage->owner));
+            }
+            if (std::ranges::count(accesses, access.storage, &Access::storage) > 1) {
+                throw InputError(fmt::format(
+                    "{} is given a tile that it writes twice; pass it once, as InOut", name));
+            }
+            output = access.storage;
+        } else if (access.mode == Mode::read && !input) {
+            input = access.storage;
+        }
+    }
+    const Storage* anchor = output ? output : input;
+    return anchor ? anchor->owner : 0;
+}
+
+} // namespace
+
+void check_access(const char* who, Access access) {
+    const Storage& storage = *access.storage;
+    if (reads(access.mode) && !storage.written) {
+        throw InputError(fmt::format("{} reads a tile that nothing has written", who));
+    }
+    // The task would wait for the host, and the host may come to wait for the task.
+    if (storage.host_writer || (storage.host_readers > 0 && writes(access.mode))) {
+        throw InputError(fmt::format("{} needs a tile that the host still holds", who));
+    }
+}
+
+void submit(Engine& engine, std::unique_ptr<Task> task, Accesses accesses, Hints hints) {
+    if (engine.route(task->profile.name, accesses, hints.priority)) {
+        engine.launch(std::move(task), accesses, hints);
+    }
+}
+
+bool Engine::route(const char* name, Accesses accesses, int priority) {
+    for (const Access& access : accesses) {
+        check_access(name, access);
+    }
+    const int rank = executor(name, accesses);
+    wake();
+    for (const auto& [storage, mode] : accesses) {
+        if (writes(mode)) {
+            storage->written = true;
+            storage->copies.clear();
+        } else if (mode == Mode::read) {
+            exchange.bring(*storage, rank, priority);
+        }
+    }
+    if (rank != world.rank) {
+        record(name, rank, accesses);
+    }
+    return rank == world.rank;
+}
+
+bool Engine::can_run(Device kind, const Profile& profile, Accesses accesses) const {
+    return (kind == Device::cpu ? cpus > 0 : gpus > 0 && profile.has_gpu_body) &&
+           footprint(accesses) <= capacity(kind);
+}
+
+/// A wish yields where the workers that it names cannot run the task.
+Where Engine::place(const Task& task, Accesses accesses, Where wish) const {
+    const bool on_cpu = can_run(Device::cpu, task.profile, accesses);
+    const bool on_gpu = can_run(Device::gpu, task.profile, accesses);
+    if (on_cpu && on_gpu) {
+        // The two round differently, so a reproducible run leaves no choice to the scheduler.
+        return wish == Where::anywhere && options.reproducible ? Where::gpu : wish;
+    }
+    if (on_cpu || on_gpu) {
+        return on_cpu ? Where::cpu : Where::gpu;
+    }
+    if (cpus == 0 && !task.profile.has_gpu_body) {
+        throw Error(fmt::format("{} has no GPU body, and there is no CPU worker", task.profile.name));
+    }
+    throw Error(fmt::format("{} needs {} bytes at once, and a worker holds {}: use smaller tiles",
+                            task.profile.name, footprint(accesses),
+                            capacity(cpus > 0 ? Device::cpu : Device::gpu)));
+}
+
+void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
+                    std::optional<int> gpu) {
+    Where where = Where::anywhere;
+    try {
+        if (!std::isfinite(task->flops) || task->flops < 0) {
+            throw InputError(fmt::format("the cost of {} is {}", task->profile.name, task->flops));
+        }
+        where = place(*task, accesses, hints.where);
+    } catch (...) {
+        // The task will not write its tiles, so the first to read them would stop StarPU.
+        for (const auto& [storage, mode] : accesses) {
+            storage->written = storage->written && mode != Mode::write;
+        }
+        throw;
+    }
+    record(task->profile.name, world.rank, accesses);
+    task->engine = this;
+    task->tiles = static_cast<int>(accesses.size());
+    if (task->bytes == 0) {
+        task->bytes = static_cast<double>(footprint(accesses));
+    }
+
+    starpu_task* job = starpu_task_create();
+    job->cl = &codelet_;
+    job->name = task->profile.name;
+    job->nbuffers = task->tiles;
+    for (int index = 0; const auto& [storage, mode] : accesses) {
+        job->handles[index] = storage->handle();
+        job->modes[index++] = starpu_mode(mode, options.reproducible);
+    }
+    job->where = (where == Where::gpu ? 0 : STARPU_CPU) | (where == Where::cpu ? 0 : STARPU_CUDA);
+    if (hints.priority != 0) {
+        job->priority = std::clamp(hints.priority, starpu_sched_get_min_priority(),
+                                   starpu_sched_get_max_priority());
+    }
+    if (gpu) {
+        job->execute_on_a_specific_worker = 1;
+        job->workerid = gpu_workers_[*gpu];
+    }
+    job->callback_func = finish_task;
+    job->cl_arg = job->callback_arg = task.release();
+    if (starpu_task_submit(job) != 0) {
+        throw Error(fmt::format("StarPU refused {}", job->name));
+    }
+
+    // Looking now and then keeps the bound and spares a lock for each task.
+    if (--until_throttle_ <= 0) {
+        until_throttle_ = std::max(1, options.most_pending_tasks / 8);
+        const int room = std::max(0, options.most_pending_tasks - until_throttle_);
+        if (starpu_task_nsubmitted() > room) {
+            starpu_task_wait_for_n_submitted(room);
+        }
+    }
+}
+
+void Engine::record(const char* name, int rank, Accesses accesses) {
+    if (!options.record_graph) {
+        return;
+    }
+    const std::size_t node = graph.nodes.size();
+    graph.nodes.push_back({name, rank});
+    std::vector<std::size_t> parents;
+    for (const auto& [storage, mode] : accesses) {
+        if (mode == Mode::scratch) {
+            continue;
+        }
+        Storage::History& history = storage->history;
+        const bool commutes = mode == Mode::read || (mode == Mode::sum && !options.reproducible);
+        if (!commutes || mode != history.mode) {
+            history = {std::move(history.latest), {}, mode};
+        }
+        history.latest.push_back(node);
+        parents.insert(parents.end(), history.before.begin(), history.before.end());
+    }
+    std::ranges::sort(parents);
+    parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
+    for (const std::size_t parent : parents) {
+        graph.edges.emplace_back(parent, node);
+    }
+}
+
+} // namespace telar::detail

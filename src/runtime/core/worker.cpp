@@ -1,0 +1,120 @@
+// The part of the engine that runs on StarPU's workers.
+
+#include "cards.hpp"
+#include "engine.hpp"
+
+#include <bit>
+
+namespace telar::detail {
+namespace {
+
+/// A shorter task says more about the clock and the launch than about its codelet.
+constexpr double shortest_sample_seconds = 50e-6;
+
+/// One sample moves the estimate only so far: the first launch of a kernel also loads it.
+void learn(std::atomic<double>& slowdown, double sample) {
+    const double known = slowdown.load(std::memory_order_relaxed);
+    slowdown.store(known + (std::min(sample, 2 * known) - known) / 2, std::memory_order_relaxed);
+}
+
+} // namespace
+
+void Engine::describe_codelet() {
+    // A cost function, unlike a history model, needs no calibration runs.
+    model_.type = STARPU_PER_ARCH;
+    model_.arch_cost_function = expected_microseconds;
+    starpu_codelet_init(&codelet_);
+    codelet_.name = "telar";
+    codelet_.nbuffers = STARPU_VARIABLE_NBUFFERS;
+    codelet_.model = &model_;
+    codelet_.cpu_funcs[0] = run_task;
+    codelet_.cuda_funcs[0] = run_task;
+    codelet_.cuda_flags[0] = STARPU_CUDA_ASYNC;
+}
+
+double Engine::now() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+double Engine::seconds(Device kind, const Profile& profile, double flops, double bytes) const {
+    const double slowdown = profile.slowdown[static_cast<int>(kind)].load(std::memory_order_relaxed);
+    return rates(kind).seconds(flops * slowdown, bytes * slowdown);
+}
+
+double Engine::expected_microseconds(starpu_task* task, starpu_perfmodel_arch* arch, unsigned) {
+    const Task& call = *static_cast<Task*>(task->cl_arg);
+    const Device kind = arch->devices[0].type == STARPU_CUDA_WORKER ? Device::gpu : Device::cpu;
+    return 1e6 * call.engine->seconds(kind, call.profile, call.flops, call.bytes);
+}
+
+void Engine::run_task(void** interfaces, void* task) noexcept {
+    Task& call = *static_cast<Task*>(task);
+    Engine& engine = *call.engine;
+    const int id = starpu_worker_get_id();
+    Worker& worker = engine.workers_[id];
+    call.start = engine.now();
+    if (engine.failing()) {
+        return;
+    }
+    std::array<void*, most_tiles> buffers; // NOLINT(*-member-init)
+    for (int index = 0; index < call.tiles; ++index) {
+        buffers[index] = std::bit_cast<void*>(STARPU_VARIABLE_GET_PTR(interfaces[index]));
+    }
+    try {
+        if (worker.load.kind == Device::cpu) {
+            call.run(nullptr, buffers.data());
+            return;
+        }
+        if (!worker.gpu) {
+            const auto& cards = engine.session.machine().cards;
+            worker.gpu.emplace(
+                starpu_worker_get_memory_node(id), worker_stream(),
+                std::ranges::find(cards, starpu_worker_get_devid(id), &Card::index)->multiprocessors);
+        }
+        call.run(&*worker.gpu, buffers.data());
+        check_launch(call.profile.name);
+    } catch (...) {
+        engine.fail(std::current_exception());
+    }
+}
+
+/// On a GPU this runs when the kernels have finished, not when the body has returned.
+void Engine::finish_task(void* task) noexcept {
+    const std::unique_ptr<Task> call(static_cast<Task*>(task));
+    Engine& engine = *call->engine;
+    const auto id = static_cast<std::size_t>(starpu_worker_get_id());
+    Worker& worker = engine.workers_[id];
+    // A GPU queues the next task while the last one still runs.
+    const double start = std::max(call->start, worker.last_end);
+    const double end = worker.last_end = engine.now();
+    ++worker.load.tasks;
+    worker.load.busy_seconds += end - start;
+    worker.load.flops += call->flops;
+    if (engine.options.record_timeline) {
+        worker.events.push_back({call->profile.name, id, start, end});
+    }
+    if (end - start > shortest_sample_seconds && !engine.failing()) {
+        const tuning::Rates& rates = engine.rates(worker.load.kind);
+        learn(call->profile.slowdown[static_cast<int>(worker.load.kind)],
+              (end - start) / rates.seconds(call->flops, call->bytes));
+    }
+    engine.advance(call->flops - call->flops_announced);
+}
+
+void Engine::advance(double flops) {
+    if (!options.on_progress || flops <= 0) {
+        return;
+    }
+    const std::scoped_lock lock(progress_mutex_);
+    finished_flops_ += flops;
+    if (const double time = now(); time >= next_progress_) {
+        next_progress_ = time + 0.1;
+        try {
+            options.on_progress(finished_flops_);
+        } catch (...) {
+            fail(std::current_exception());
+        }
+    }
+}
+
+} // namespace telar::detail

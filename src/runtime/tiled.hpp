@@ -1,0 +1,71 @@
+#pragma once
+
+#include <telar/runtime/tile.hpp>
+
+#include <vector>
+
+namespace telar {
+
+/// An array cut into tiles of whole rows. Each rank owns a run of neighbouring tiles.
+template <class T>
+class Tiled {
+public:
+    Tiled(Runtime& runtime, std::size_t rows, std::size_t tile_rows, std::size_t columns = 1)
+        : rows_(rows), tile_rows_(tile_rows), columns_(columns) {
+        if (tile_rows == 0) {
+            throw InputError("a tile needs at least one row");
+        }
+        const std::size_t count = divide_up(rows, tile_rows);
+        tiles_.reserve(count);
+        for (std::size_t index = 0; index < count; ++index) {
+            tiles_.emplace_back(runtime, range(index).size(), columns,
+                                static_cast<int>(index * runtime.ranks() / count));
+        }
+    }
+
+    std::size_t rows() const { return rows_; }
+    std::size_t tile_rows() const { return tile_rows_; }
+    std::size_t columns() const { return columns_; }
+    std::size_t tiles() const { return tiles_.size(); }
+    const Tile<T>& operator[](std::size_t index) const { return tiles_[index]; }
+    auto begin() const { return tiles_.begin(); }
+    auto end() const { return tiles_.end(); }
+
+    /// The rows of the whole array that a tile holds.
+    Range range(std::size_t index) const {
+        return {index * tile_rows_, std::min(rows_, (index + 1) * tile_rows_)};
+    }
+
+    /// Sets element i, counted over the whole array, to `value(i)`. A rank computes only its own.
+    template <class Value>
+    void generate(Value value) const {
+        for (std::size_t index = 0; index < tiles(); ++index) {
+            std::size_t element = range(index).begin * columns_;
+            for (T& target : tiles_[index].write()) {
+                target = value(element++);
+            }
+        }
+    }
+
+    /// The whole array, on every rank.
+    std::vector<T> gather() const {
+        std::vector<T> all;
+        all.reserve(rows_ * columns_);
+        for (const Tile<T>& tile : tiles_) {
+            {
+                const auto host = tile.read();
+                all.insert(all.end(), host.begin(), host.end());
+            }
+            tile.flush();
+        }
+        return all;
+    }
+
+private:
+    std::size_t rows_;
+    std::size_t tile_rows_;
+    std::size_t columns_;
+    std::vector<Tile<T>> tiles_;
+};
+
+} // namespace telar

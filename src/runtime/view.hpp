@@ -1,0 +1,56 @@
+#pragma once
+
+#include <telar/runtime/portable.hpp>
+
+#include <cstddef>
+
+namespace telar {
+
+/// The indices from `begin` up to, and without, `end`.
+struct Range {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    TELAR_PORTABLE constexpr std::size_t size() const { return end - begin; }
+    bool operator==(const Range&) const = default;
+};
+
+enum class Mode { read, write, update, sum, scratch };
+
+/// What a codelet's body sees of a tile: its elements, row after row, in the worker's memory.
+template <class T, Mode Access>
+struct View {
+    T* data = nullptr;
+    std::size_t rows = 0;
+    std::size_t columns = 1;
+
+    TELAR_PORTABLE std::size_t size() const { return rows * columns; }
+    TELAR_PORTABLE T* begin() const { return data; }
+    TELAR_PORTABLE T* end() const { return data + size(); }
+    TELAR_PORTABLE T& operator[](std::size_t index) const { return data[index]; }
+    TELAR_PORTABLE T& operator()(std::size_t row, std::size_t column) const {
+        return data[row * columns + column];
+    }
+};
+
+/// Read only.
+template <class T>
+using In = View<const T, Mode::read>;
+
+/// Written whole; what it held before is lost.
+template <class T>
+using Out = View<T, Mode::write>;
+
+/// Read and written, in program order.
+template <class T>
+using InOut = View<T, Mode::update>;
+
+/// Added to. Such tasks run one at a time in any order, or in program order when reproducible.
+template <class T>
+using Sum = View<T, Mode::sum>;
+
+/// The worker's own memory, undefined on entry. Its argument is the number of elements.
+template <class T>
+using Scratch = View<T, Mode::scratch>;
+
+} // namespace telar
