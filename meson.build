@@ -59,4 +59,10 @@ endforeach
 subdir('bench')
 subdir('apps')
 subdir('examples')
-#subdir('tests')
+subdir('tests')
+
+meson.add_install_script('scripts/install-headers.sh', get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'telar', description: 'Task graphs on CPU cores, GPUs and MPI ranks',
+  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-ltelar'], requires: 'xsimd',
+  variables: {'cuda': have_cuda.to_string()})

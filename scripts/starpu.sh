@@ -65,3 +65,4 @@ make -C src install
 make -C mpi/src install
 make -C mpi install-data-am
 make install-data-am
+mkdir -p "$prefix/share/starpu/perfmodels/sampling" # or every start warns that it is missing

@@ -1,4 +1,24 @@
-subdir('io')
-executable('telar-tests', 'support/support.cpp', io_tests,
-           include_directories: include_directories('..'),
+test_sources = files(
+  'support/support.cpp', 'harness_test.cpp', 'install_test.cpp',
+  'apps/bench_test.cpp', 'apps/gravity_forward_test.cpp', 'apps/gravity_inputs_test.cpp',
+  'apps/options_test.cpp',
+  'codelets/gravity/forms_test.cpp',
+  'geometry/morton_test.cpp',
+  'io/output_test.cpp', 'io/picture_test.cpp', 'io/raster_test.cpp', 'io/table_test.cpp',
+  'io/ubc_test.cpp',
+  'runtime/energy_test.cpp', 'runtime/graphs_test.cpp', 'runtime/misuse_test.cpp',
+  'runtime/ranks_test.cpp', 'runtime/scheduling_test.cpp', 'runtime/split_test.cpp',
+  'runtime/startup_test.cpp',
+  'tasks/gravity/boundary_test.cpp', 'tasks/gravity/forward_test.cpp',
+  'tasks/gravity/reference_test.cpp',
+  'tuning/knobs_test.cpp',
+  # The parts of the picture module that need no Cairo.
+  '../src/io/cairo/layout.cpp', '../src/io/cairo/scale.cpp')
+if have_cuda
+  test_sources += files('runtime/codelets.cu')
+  shared_module('virtual-gpus', 'support/virtual_gpus.cpp',
+                dependencies: [cudart.partial_dependency(compile_args: true, includes: true), dependency('dl')])
+endif
+executable('telar-tests', test_sources, link_with: [gravity_inputs, bench_models],
+           override_options: ['optimization=1'],
            dependencies: [telar, fmt, json, dependency('doctest')])

@@ -117,6 +117,7 @@ class GravityForward final : public Command {
         job.computed();
         if (job.leads() && output_.empty()) {
             survey.write_table(std::cout);
+            std::cout.flush();
         } else if (job.leads()) {
             io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
         }

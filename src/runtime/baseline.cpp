@@ -8,7 +8,7 @@ double raw_starpu_seconds(Runtime& runtime, int tasks, int chains) {
     if (runtime.cpus() == 0) {
         throw InputError("the engine's overhead is measured on CPU workers, and there is none");
     }
-    starpu_perfmodel model{};
+    static starpu_perfmodel model{}; // StarPU keeps its address until it stops
     model.type = STARPU_PER_ARCH;
     model.arch_cost_function = [](starpu_task*, starpu_perfmodel_arch*, unsigned) { return 3.0; };
     starpu_codelet codelet{};

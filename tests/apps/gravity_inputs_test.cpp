@@ -1,5 +1,5 @@
 #include "../../apps/gravity/inputs.hpp"
-#include "../io/checks.hpp"
+#include "../io/translate.hpp"
 
 #include <algorithm>
 

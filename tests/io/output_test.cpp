@@ -1,4 +1,4 @@
-#include "checks.hpp"
+#include "../support/support.hpp"
 
 #include <telar/io/output.hpp>
 

@@ -1,4 +1,4 @@
-#include "checks.hpp"
+#include "translate.hpp"
 
 #include <telar/io/module.hpp>
 #include <telar/io/raster.hpp>

@@ -1,5 +1,7 @@
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define DOCTEST_CONFIG_IMPLEMENT
 #include "support.hpp"
+
+#include <telar/runtime/runtime.hpp>
 
 #include <sys/wait.h>
 
@@ -35,8 +37,7 @@ struct Tally : doctest::ConsoleReporter {
     }
 };
 
-// A lower number than the console's makes this the default reporter.
-DOCTEST_REGISTER_REPORTER("tally", -1, Tally);
+DOCTEST_REGISTER_REPORTER("tally", 1, Tally);
 
 } // namespace
 
@@ -89,4 +90,36 @@ Outcome shell(const std::string& command) {
     return {WEXITSTATUS(status), folder.read("output")};
 }
 
+bool has_module(const std::string& name) {
+    const bool found = fs::exists(built("libtelar-" + name + ".so"));
+    if (!found) {
+        skip("no " + name + " module");
+    }
+    return found;
+}
+
+bool has_gpu() {
+    static const bool found = Runtime().gpus() > 0;
+    if (!found) {
+        skip("no GPU");
+    }
+    return found;
+}
+
+std::string mpirun(int ranks) {
+    return "mpirun --allow-run-as-root --oversubscribe -np " + std::to_string(ranks) + " ";
+}
+
+std::string inner(const std::string& name) {
+    return built("tests/telar-tests").string() + " --no-skip '--test-case=" + name + "' ";
+}
+
 } // namespace telar::test
+
+int main(int count, char** arguments) {
+    doctest::Context context;
+    context.setOption("reporters", "tally");
+    context.setOption("no-intro", true);
+    context.applyCommandLine(count, arguments);
+    return context.run();
+}

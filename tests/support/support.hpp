@@ -1,5 +1,7 @@
 #pragma once
 
+#include <telar/runtime/error.hpp>
+
 #include <doctest/doctest.h>
 
 #include <filesystem>
@@ -43,4 +45,28 @@ struct Outcome {
 /// Runs a shell command, and ends it after two minutes.
 Outcome shell(const std::string& command);
 
+/// Whether an optional module was built, and whether there is a GPU. If not, a skip.
+bool has_module(const std::string& name);
+bool has_gpu();
+
+/// The start of a command that runs on so many ranks.
+std::string mpirun(int ranks);
+
+/// The command that runs one test case in a process of its own. Such a case is marked
+/// `doctest::skip()`, which keeps it out of the main run.
+std::string inner(const std::string& name);
+
+/// The message of the exception that `action` throws.
+template <class Exception = InputError>
+std::string message_of(const auto& action) {
+    try {
+        action();
+    } catch (const Exception& error) {
+        return error.what();
+    }
+    return "nothing was thrown";
+}
+
 } // namespace telar::test
+
+#define CHECK_HAS(text, part) CHECK(doctest::String((text).c_str()) == doctest::Contains(part))

@@ -17,6 +17,11 @@ constexpr std::size_t most_lingering_bytes = 32 << 20;
 /// A larger tile waits for its receiver; a smaller one goes at once, and is buffered there.
 constexpr std::size_t largest_eager_bytes = 64 << 10;
 
+/// StarPU-MPI keeps waiting sends and early arrivals in one table, so the directions must differ.
+std::int64_t next_tag(std::int64_t& count, int from, int to) {
+    return 2 * count++ + (from < to ? 1 : 0);
+}
+
 } // namespace
 
 void Exchange::bring(Storage& storage, int rank, int priority) {
@@ -35,13 +40,13 @@ void Exchange::bring(Storage& storage, int rank, int priority) {
     if (sends) {
         const auto send = storage.bytes > largest_eager_bytes ? starpu_mpi_issend_detached_prio
                                                               : starpu_mpi_isend_detached_prio;
-        status = send(storage.handle(), rank, sent_[rank]++, priority, world_.tiles, nullptr,
+        status = send(storage.handle(), rank, next_tag(sent_[rank], world_.rank, rank), priority, world_.tiles, nullptr,
                       nullptr);
         bytes_sent += storage.bytes;
     } else {
         wait_for_room();
         status = starpu_mpi_irecv_detached_prio(storage.handle(), storage.owner,
-                                                received_[storage.owner]++, priority, world_.tiles,
+                                                next_tag(received_[storage.owner], storage.owner, rank), priority, world_.tiles,
                                                 nullptr, nullptr);
     }
     if (status != 0) {

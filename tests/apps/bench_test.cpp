@@ -1,0 +1,28 @@
+#include "program.hpp"
+
+using namespace telar::test;
+
+TEST_CASE("the benchmark lists, filters, and records the error of what it timed") {
+    const Workshop shop;
+    CHECK_HAS(shop.telar("bench --list").output, "sweep/mixed/prisms/14x32");
+    CHECK(shop.telar("bench nothing-like-it").status == 2);
+    const Outcome outcome = shop.telar("bench near --size 0.01 --repeats 1 -o records.json");
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
+    const nlohmann::json records = shop.json("records.json")["records"];
+    REQUIRE(records.size() == 2);
+    for (const nlohmann::json& record : records) {
+        CHECK(record["rate"].get<double>() * record["seconds"].get<double>() == doctest::Approx(1e6));
+        CHECK(record["error"] > 0);
+        CHECK(record["error"] < 1e-9);
+    }
+}
+
+TEST_CASE("the demo draws the tensor and says who did the work") {
+    const Workshop shop;
+    if (has_module("cairo")) {
+        const Outcome outcome = shop.telar("demo --tolerance 0.01 --report report.json");
+        CHECK_HAS(outcome.output, "pairs a second");
+        CHECK(shop.read("seven_spheres.png").starts_with("\x89PNG"));
+        CHECK(shop.json("report.json")["result"]["fields"]["g_zz"]["max"].get<double>() == doctest::Approx(6.51).epsilon(0.01));
+    }
+}

@@ -1,0 +1,26 @@
+#include "support/support.hpp"
+
+#include <fmt/core.h>
+
+using namespace telar::test;
+
+TEST_CASE("an installed Telar runs, and builds a program through pkg-config") {
+    if (!std::filesystem::exists(built("build.ninja"))) {
+        skip("no build tree");
+        return;
+    }
+    const Folder folder;
+    const Outcome outcome = shell(fmt::format(R"sh(set -e
+        meson install -C {0} --destdir {1} --no-rebuild --quiet
+        prefix=$(dirname "$(dirname "$(find {1} -name telar -type f)")")
+        $prefix/bin/telar gravity forward --prisms <(echo west,east,south,north,bottom,top,density) --grid 0,1,0,1,2,2,0
+        flags=$(pkg-config --define-variable=prefix=$prefix --cflags --libs $prefix/lib/pkgconfig/telar.pc)
+        c++ -std=c++20 examples/pi.cpp $flags -o {1}/pi
+        {1}/pi
+        cd $prefix/include
+        find telar -name '*.hpp' -printf '#include <%p>\n' | c++ -std=c++20 -fsyntax-only -I. -x c++ -)sh",
+                                              built("").string(), folder.path().string()));
+    CHECK_MESSAGE(outcome.status == 0, outcome.output);
+    CHECK_HAS(outcome.output, "easting,northing,upward,g_z");
+    CHECK_HAS(outcome.output, "pi = 3.14159265359");
+}

@@ -1,0 +1,143 @@
+#include "../support/support.hpp"
+#include "codelets.hpp"
+
+#include <numeric>
+#include <random>
+
+using namespace telar;
+using namespace telar::test;
+
+TEST_SUITE("graphs") {
+    TEST_CASE("random graphs give the result of their program order") {
+        Runtime runtime({.most_pending_tasks = 64});
+        std::mt19937 random(1);
+        // The larger tiles are above the size that MPI sends eagerly.
+        for (const std::size_t size : {3, 20'000}) {
+            constexpr std::size_t count = 7;
+            const Tiled<unsigned> tiles(runtime, count * size, size);
+            std::vector<unsigned> expected(count * size);
+            std::iota(expected.begin(), expected.end(), 0);
+            tiles.generate([](std::size_t index) { return index; });
+            for (unsigned step = 0; step < 120; ++step) {
+                const std::size_t y = random() % count;
+                const std::size_t x = (y + 1 + random() % (count - 1)) % count;
+                const auto where = static_cast<Where>(random() % 3);
+                runtime.submit<Fold>({static_cast<int>(random() % 3), where}, tiles[y], 2 * step + 3, tiles[x]);
+                for (std::size_t i = 0; i < size; ++i) {
+                    expected[y * size + i] = (2 * step + 3) * expected[y * size + i] + expected[x * size + i];
+                }
+                if (random() % 4 == 0) {
+                    tiles[random() % count].flush();
+                }
+                if (step % 40 == 0) {
+                    CHECK(tiles[x].read()[size - 1] == expected[x * size + size - 1]);
+                }
+            }
+            CHECK(tiles.gather() == expected);
+        }
+    }
+
+    TEST_CASE("tiled arrays of awkward sizes come back whole") {
+        Runtime runtime;
+        for (const std::size_t rows : {0, 1, 4, 5, 11}) {
+            const Tiled<int> tiles(runtime, rows, 4, 3);
+            tiles.generate([](std::size_t index) { return static_cast<int>(index); });
+            std::vector<int> expected(3 * rows);
+            std::iota(expected.begin(), expected.end(), 0);
+            CHECK(tiles.gather() == expected);
+        }
+        const Tile<double> empty(runtime, 0);
+        runtime.submit<Zero>(empty);
+        CHECK(empty.read().size() == 0);
+    }
+
+    TEST_CASE("the host's access is for the owner to write, and for the ranks named to read") {
+        Runtime runtime;
+        const int last = runtime.ranks() - 1;
+        const Tile<double> tile(runtime, 2, 1, last);
+        for (const double value : {3.0, 4.0}) {
+            std::ranges::fill(tile.write(), value);
+            runtime.submit<Deposit>(tile, 1.0);
+            const auto host = tile.read(0);
+            REQUIRE(host.size() == (runtime.rank() == 0 ? 2 : 0));
+            CHECK(std::ranges::count(host, value + 1) == host.size());
+        }
+        CHECK(tile.write().size() == (runtime.rank() == last ? 2 : 0));
+    }
+
+    TEST_CASE("commuting sums lose nothing") {
+        Runtime runtime;
+        const Tile<double> total(runtime, 1000, 1, runtime.ranks() - 1);
+        runtime.submit<Zero>(total);
+        for (int amount = 1; amount <= 100; ++amount) {
+            runtime.submit<Deposit>({.where = static_cast<Where>(amount % 3)}, total, amount);
+        }
+        CHECK(std::ranges::count(total.read(), 5050) == 1000);
+    }
+
+    TEST_CASE("a reduction has the bits of its fixed tree") {
+        Runtime runtime;
+        const std::vector<double> v{1e16, 1, -1e16, 3, 0.1, 1e-3, 7};
+        const Tiled<double> parts(runtime, v.size(), 1);
+        parts.generate([&](std::size_t index) { return v[index]; });
+        const double sum = reduce(runtime, {parts.begin(), parts.end()}).read()[0];
+        CHECK(sum == ((v[0] + v[1]) + (v[2] + v[3])) + ((v[4] + v[5]) + v[6]));
+        CHECK(sum != std::accumulate(v.begin(), v.end(), 0.0));
+    }
+
+    TEST_CASE("reproducible sums add in program order") {
+        Runtime runtime({.reproducible = true});
+        const Tile<double> total(runtime, 1);
+        runtime.submit<Zero>(total);
+        double expected = 0;
+        for (int term = 0; term < 200; ++term) {
+            const double amount = std::pow(-1.37, term % 61);
+            runtime.submit<Deposit>({.priority = term}, total, amount);
+            expected += amount;
+        }
+        CHECK(total.read()[0] == expected);
+    }
+
+    TEST_CASE("each scratch is the task's own") {
+        Runtime runtime;
+        for (const std::size_t size : {1, 17, 300'000}) {
+            const Tiled<double> x(runtime, 3 * size, size);
+            x.generate([&](std::size_t index) { return static_cast<double>(index % size); });
+            const Tiled<double> totals(runtime, 3, 1);
+            for (std::size_t tile = 0; tile < 3; ++tile) {
+                runtime.submit<ThroughScratch>(totals[tile], x[tile], size, size);
+            }
+            const std::size_t expected = (size - 1) * size * (size + 1) / 3;
+            CHECK(totals.gather() == std::vector(3, static_cast<double>(expected)));
+        }
+    }
+
+    TEST_CASE("a codelet's exception reaches the caller on every rank, and the runtime goes on") {
+        Runtime runtime;
+        const Tile<double> failing(runtime, 1, 1, runtime.ranks() - 1);
+        const Tile<double> downstream(runtime, 1);
+        for (const bool by_reading : {true, false}) {
+            runtime.submit<Zero>(failing);
+            runtime.submit<Zero>(downstream);
+            runtime.submit<Fail>(failing);
+            runtime.submit<AddRows>(downstream, failing, 0);
+            CHECK_HAS(message_of<NumericalError>([&] { by_reading ? void(downstream.read(0)) : runtime.wait(); }),
+                      "the pivot is zero");
+        }
+        runtime.submit<Zero>(downstream);
+        runtime.submit<Deposit>(downstream, 2.0);
+        CHECK(downstream.read()[0] == 2);
+    }
+}
+
+TEST_CASE("tiles are copied between memory nodes" * doctest::skip()) {
+    Runtime runtime({.scheduler = "random"});
+    const Tile<double> total(runtime, 1000);
+    runtime.submit<Zero>(total);
+    for (int step = 0; step < 200; ++step) {
+        runtime.submit<Deposit>(total, 1.0);
+    }
+    CHECK(total.read()[999] == 200);
+    runtime.wait();
+    CHECK(runtime.statistics().bytes_copied >= 8000);
+}

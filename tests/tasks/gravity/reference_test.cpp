@@ -1,0 +1,114 @@
+// Independent answers from the reference data, where that is present.
+
+#include "../../../apps/gravity/inputs.hpp"
+#include "support.hpp"
+
+#include <telar/io/table.hpp>
+
+using namespace telar;
+using namespace telar::gravity;
+using namespace telar::test;
+
+namespace {
+
+struct Reference {
+    std::vector<Point> stations;
+    std::vector<double> values;
+};
+
+Reference read_reference(const std::filesystem::path& path) {
+    std::vector<io::Column> columns{{{"easting"}}, {{"northing"}}, {{"upward"}}};
+    for (const Field field : ten_fields) {
+        columns.push_back({{std::string(info(field).name)}});
+    }
+    const io::Table table = io::read_table(path, columns, true);
+    Reference reference;
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        reference.stations.push_back({table.columns[0][row], table.columns[1][row], table.columns[2][row]});
+        for (std::size_t column = 3; column < columns.size(); ++column) {
+            reference.values.push_back(table.columns[column][row]);
+        }
+    }
+    return reference;
+}
+
+/// Returns the count of buried stations.
+std::size_t check_survey(const std::vector<Prism>& prisms, const std::filesystem::path& path) {
+    Runtime runtime;
+    const Reference reference = read_reference(path);
+    std::size_t buried = 0;
+    for (const double tolerance : {1e-3, 1e-6, 1e-9}) {
+        const ForwardResult result = forward(runtime, prisms, reference.stations, {ten_fields, tolerance});
+        CHECK(peak_error(result.values, reference.values) < tolerance);
+        buried = result.buried_stations;
+    }
+    return buried;
+}
+
+/// The worst error of one row, over the norms of its potential, vector and tensor.
+double row_error(const double* found, const double* expected, const std::vector<Field>& fields) {
+    std::array<double, 3> norm{};
+    for (const Field field : ten_fields) {
+        const double value = expected[static_cast<int>(field)];
+        norm.at(info(field).order) += std::isnan(value) ? 0 : value * value;
+    }
+    double worst = 0;
+    for (const Field field : fields) {
+        const double value = expected[static_cast<int>(field)];
+        const double scale = norm.at(info(field).order) > 0 ? std::sqrt(norm.at(info(field).order)) : 1e-3;
+        worst = std::isnan(*found) == std::isnan(value) ? std::fmax(worst, std::abs(*found - value) / scale) : INFINITY;
+        ++found;
+    }
+    return worst;
+}
+
+} // namespace
+
+TEST_CASE("every row of hard_prisms.csv is met to 1e-9, by every kernel, alone and among the others") {
+    const auto data = reference_data("gravity");
+    if (!data) {
+        return;
+    }
+    Runtime runtime;
+    const std::vector<Prism> prisms = app::read_prisms(*data / "hard_prisms.csv").prisms;
+    const Reference reference = read_reference(*data / "hard_prisms.csv");
+    REQUIRE(prisms.size() == 573);
+    for (const std::vector<std::string>& names : std::vector<std::vector<std::string>>{
+             {"g_z"}, {"potential", "vector"}, {"tensor"}, {"vector", "tensor"}, {"all"}}) {
+        const std::vector<Field> fields = parse_fields(names);
+        std::vector<double> together;
+        for (std::size_t row = 0; row < prisms.size(); ++row) {
+            INFO("row ", row, " with ", names[0]);
+            if (row == 0 || prisms[row].density != prisms[row - 1].density) {
+                together = forward(runtime, {prisms[row]}, reference.stations, {fields}).values;
+            }
+            const double* expected = &reference.values[row * field_count];
+            CHECK(row_error(&together[row * fields.size()], expected, fields) < 1e-9);
+            if (fields.size() == 1 || fields.size() == field_count) {
+                CHECK(row_error(forward(runtime, {prisms[row]}, {reference.stations[row]}, {fields}).values.data(), expected, fields) < 1e-9);
+            }
+        }
+    }
+}
+
+TEST_CASE("the seven spheres meet their reference") {
+    const bench::Model model = bench::seven_spheres();
+    CHECK(model.prisms.size() == 251'946);
+    if (const auto data = reference_data("gravity")) {
+        CHECK(model.stations[3030] == read_reference(*data / "seven_spheres_ref.csv").stations[0]);
+        check_survey(model.prisms, *data / "seven_spheres_ref.csv");
+    }
+}
+
+TEST_CASE("the block and the sphere meet their reference") {
+    if (const auto data = reference_data("gravity")) {
+        check_survey(app::read_mesh_model(*data / "Mesh_10m.msh", *data / "Block_sphere_model.den", {}).prisms,
+                     *data / "block_sphere_ref.csv");
+    }
+}
+
+TEST_CASE("the Bushveld's topography meets its reference") {
+    if (const auto data = reference_data("gravity"); data && has_module("gdal")) {
+        CHECK(check_survey(app::read_dem(*data / "bushveld_dem.grd", 2670, 0, 1040, {}).prisms, *data / "bushveld_ref.csv") == 29);
+    }
+}
