@@ -37,6 +37,11 @@ patch_source() {
     # A run without GPU workers should not pay for waking the driver.
     sed -i '/^unsigned _starpu_get_cuda_device_count(void)/{n;s/{/{\n\tif (_starpu_get_machine_config()->conf.ncuda == 0) return 0;/}' \
         src/drivers/cuda/driver_cuda.c
+    # Idle workers poll. They should give way to the submitting thread, MPI's thread and other ranks.
+    sed -i 's/^\tint delay = worker->spinning_backoff;/&\n\tif (delay >= (int) worker->config->conf.driver_spinning_backoff_max) sched_yield();/' \
+        src/drivers/driver_common/driver_common.c
+    # No models are installed, and every start would warn of that.
+    sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR/d' src/core/perfmodel/perfmodel.c
 }
 
 options=(--prefix="$prefix" --enable-mpi --enable-maxcpus=256 --enable-maxnumanodes=4
@@ -65,4 +70,3 @@ make -C src install
 make -C mpi/src install
 make -C mpi install-data-am
 make install-data-am
-mkdir -p "$prefix/share/starpu/perfmodels/sampling" # or every start warns that it is missing

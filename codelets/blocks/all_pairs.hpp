@@ -8,7 +8,7 @@
 //   flops                  a member: the mean cost of one pair
 //   prepare(source, prepared)
 //   add(prepared, count, target, sum)
-//                          adds `count` prepared sources to a pack of neighbouring targets; `target`
+//                          adds up to 32 prepared sources to a pack of neighbouring targets; `target`
 //                          and `sum` are std::arrays of simd::Pack, one for each coordinate or output
 //
 // Both functions are TELAR_PORTABLE. One .cpp file instantiates `cpu` from all_pairs_cpu.hpp, and one

@@ -51,45 +51,32 @@ TELAR_PORTABLE void PrismPair<Fields, Real>::prepare(const Prism& prism, Prepare
     const double thinnest = std::min(box.side(0), std::min(box.side(1), box.side(2)));
     const double exact = std::min(thinnest * (forms.tolerance / (32 * epsilon)), 1e15);
     prepared.exact_reach = std::max(static_cast<Real>(exact * exact), prepared.reach[top]);
+    if (thinnest == 0) {
+        // Without volume there is no field: it is always near, and there it is passed over.
+        prepared.reach[top] = std::numeric_limits<Real>::max();
+        prepared.exact_reach = 0;
+    }
 }
 
 namespace detail {
 
-/// The exact form for the lanes within `exact_reach`, one part of the pack at a time.
-template <FieldSet Fields, class Prepared, class Lanes>
-TELAR_PORTABLE void add_near(const Prepared& prism, const std::array<Lanes, 3>& station,
-                             const Lanes& distance2, std::array<Lanes, Fields.size()>& sum) {
-    using V = typename Lanes::Part;
-    unroll<Lanes::parts>([&](auto k) {
-        const V density = simd::select(distance2.part[k] > V(prism.exact_reach), V(0.0), V(prism.prism.density));
-        const bool close = simd::any(distance2.part[k] < V(faces::guarded_reach * prism.half_diagonal2));
-        std::array<V, Fields.size()> own;
-        unroll<Fields.size()>([&](auto field) { own[field] = sum[field].part[k]; });
-        faces::add<Fields, V>(prism.prism.box, density,
-                              {station[0].part[k], station[1].part[k], station[2].part[k]}, close, own);
-        unroll<Fields.size()>([&](auto field) { sum[field].part[k] = own[field]; });
-    });
-}
-
 /// The lowest degree from `Degree` down that serves all lanes.
 template <FieldSet Fields, int Degree, class Prepared, class Least, class Far>
-TELAR_PORTABLE void add_far(const Prepared& prism, const Least& least, const Far& mass,
-                            const std::array<Far, 3>& offset, const Far& distance2,
-                            std::array<Far, Fields.size()>& sum) {
+TELAR_PORTABLE void add_series(const Prepared& prism, const Least& least, const std::array<Far, 3>& offset,
+                               const Far& distance2, std::array<Far, Fields.size()>& sum) {
     if constexpr (Degree > 0) {
         if (simd::above(least, prism.reach[Degree - 1])) {
-            add_far<Fields, Degree - 1>(prism, least, mass, offset, distance2, sum);
+            add_series<Fields, Degree - 1>(prism, least, offset, distance2, sum);
             return;
         }
     }
-    multipole::add<Fields, Degree>(prism.table, prism.half_diagonal2, mass, offset, distance2, sum);
+    multipole::add<Fields, Degree>(prism.table, prism.half_diagonal2, Far(prism.mass), offset, distance2, sum);
 }
 
-/// `far_sum` is `sum` itself in double precision.
+/// Adds the prisms that are far from all stations. Returns a bit for each of the others.
 template <FieldSet Fields, class Real, class Prepared, class Lanes, class Far>
-TELAR_PORTABLE void add_prisms(const Prepared* prisms, int count, const std::array<Lanes, 3>& station,
-                               std::array<Lanes, Fields.size()>& sum,
-                               std::array<Far, Fields.size()>& far_sum) {
+TELAR_PORTABLE unsigned add_far(const Prepared* prisms, int count, const std::array<Lanes, 3>& station,
+                                std::array<Far, Fields.size()>& sum) {
     constexpr int top = multipole::top_degree(Fields);
     std::array<Far, 3> position;
     std::array<Far, 3> position_rest;
@@ -97,37 +84,68 @@ TELAR_PORTABLE void add_prisms(const Prepared* prisms, int count, const std::arr
         position[axis] = simd::convert<Real>(station[axis]);
         position_rest[axis] = simd::convert<Real>(station[axis] - simd::convert<double>(position[axis]));
     });
-    for (const Prepared* prism = prisms; prism != prisms + count; ++prism) {
-        if (prism->mass == 0) {
-            continue;
-        }
+    unsigned near = 0;
+    for (int index = 0; index < count; ++index) {
+        const Prepared& prism = prisms[index];
         std::array<Far, 3> offset;
         unroll<3>([&](auto axis) {
-            offset[axis] = position[axis] - prism->centre[axis];
+            offset[axis] = position[axis] - prism.centre[axis];
             if constexpr (std::is_same_v<Real, float>) {
-                offset[axis] = offset[axis] + (position_rest[axis] - prism->centre_rest[axis]);
+                offset[axis] = offset[axis] + (position_rest[axis] - prism.centre_rest[axis]);
             }
         });
-        Far distance2 = offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
-        Far mass = prism->mass;
+        const Far distance2 = offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
         const auto least = lowest(distance2);
-        if (!simd::above(least, prism->reach[top])) {
-            add_near<Fields>(*prism, station, simd::convert<double>(distance2), sum);
-            // A pack may also hold stations too far for the exact form.
-            using V = typename Far::Part;
-            bool any_far = false;
-            unroll<Far::parts>([&](auto k) {
-                const auto far = distance2.part[k] > V(prism->exact_reach);
-                any_far = any_far || simd::any(far);
-                mass.part[k] = simd::select(far, mass.part[k], V(Real{0}));
-                distance2.part[k] = simd::select(far, distance2.part[k], V(prism->exact_reach));
-            });
-            if (!any_far) {
-                continue;
-            }
+        if (simd::above(least, prism.reach[top])) {
+            add_series<Fields, top>(prism, least, offset, distance2, sum);
+        } else {
+            near |= 1U << index;
         }
-        add_far<Fields, top>(*prism, least, mass, offset, distance2, far_sum);
     }
+    return near;
+}
+
+/// The series, for lanes that share a register with near ones but are too far for the exact form.
+template <FieldSet Fields, class Prepared, class V>
+[[gnu::noinline]] TELAR_PORTABLE std::array<V, Fields.size()>
+straggler_fields(const Prepared& prism, V mass, std::array<V, 3> offset, V distance2) {
+    using One = simd::Pack<V, 1>;
+    std::array<One, Fields.size()> sum;
+    sum.fill(0.0);
+    multipole::add<Fields, multipole::top_degree(Fields)>(
+        prism.table, prism.half_diagonal2, std::bit_cast<One>(mass), std::bit_cast<std::array<One, 3>>(offset),
+        std::bit_cast<One>(distance2), sum);
+    return std::bit_cast<std::array<V, Fields.size()>>(sum);
+}
+
+/// The fields of the prisms whose bits are set, at one register of stations. It stands apart so
+/// that its need for registers does not spill those of the far loop.
+template <FieldSet Fields, class Prepared, class V>
+[[gnu::noinline, gnu::flatten]] TELAR_PORTABLE std::array<V, Fields.size()>
+near_fields(const Prepared* prisms, unsigned near, std::array<V, 3> station) {
+    const V zero(0.0);
+    std::array<V, Fields.size()> sum;
+    unroll<Fields.size()>([&](auto field) { sum[field] = zero; });
+    for (; near != 0; near &= near - 1) {
+        const Prepared& prepared = prisms[simd::first_bit(near)];
+        const auto& [box, density] = prepared.prism;
+        if (prepared.exact_reach == 0) {
+            continue;
+        }
+        std::array<V, 3> offset;
+        unroll<3>([&](auto axis) { offset[axis] = station[axis] - V(box.centre(axis)); });
+        const V distance2 = offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
+        const V reach(prepared.exact_reach);
+        const auto far = distance2 > reach;
+        if (simd::any(far)) {
+            const auto fields = straggler_fields<Fields>(prepared, simd::select(far, V(prepared.mass), zero), offset,
+                                                         simd::select(far, distance2, reach));
+            unroll<Fields.size()>([&](auto field) { sum[field] = sum[field] + fields[field]; });
+        }
+        faces::add<Fields, V>(box, simd::select(far, zero, V(density)), station,
+                              simd::any(distance2 < V(faces::guarded_reach * prepared.half_diagonal2)), sum);
+    }
+    return sum;
 }
 
 } // namespace detail
@@ -137,14 +155,22 @@ template <class Lanes>
 TELAR_PORTABLE void PrismPair<Fields, Real>::add(const Prepared* prisms, int count,
                                                  const std::array<Lanes, 3>& station,
                                                  std::array<Lanes, outputs>& sum) const {
+    unsigned near = 0;
     if constexpr (std::is_same_v<Real, double>) {
-        detail::add_prisms<Fields, Real>(prisms, count, station, sum, sum);
+        near = detail::add_far<Fields, Real>(prisms, count, station, sum);
     } else {
         // Only one block of prisms is summed in single precision.
-        std::array<decltype(simd::convert<Real>(station[0])), outputs> far_sum;
-        unroll<outputs>([&](auto field) { far_sum[field] = Real{0}; });
-        detail::add_prisms<Fields, Real>(prisms, count, station, sum, far_sum);
-        unroll<outputs>([&](auto field) { sum[field] = sum[field] + simd::convert<double>(far_sum[field]); });
+        std::array<decltype(simd::convert<Real>(station[0])), outputs> far;
+        unroll<outputs>([&](auto field) { far[field] = Real{0}; });
+        near = detail::add_far<Fields, Real>(prisms, count, station, far);
+        unroll<outputs>([&](auto field) { sum[field] = sum[field] + simd::convert<double>(far[field]); });
+    }
+    if (near != 0) {
+        unroll<Lanes::parts>([&](auto k) {
+            const auto fields = detail::near_fields<Fields, Prepared, typename Lanes::Part>(
+                prisms, near, {station[0].part[k], station[1].part[k], station[2].part[k]});
+            unroll<outputs>([&](auto field) { sum[field].part[k] += fields[field]; });
+        });
     }
 }
 

@@ -12,13 +12,17 @@ double raw_starpu_seconds(Runtime& runtime, int tasks, int chains) {
     model.type = STARPU_PER_ARCH;
     model.arch_cost_function = [](starpu_task*, starpu_perfmodel_arch*, unsigned) { return 3.0; };
     starpu_codelet codelet{};
-    codelet.cpu_funcs[0] = [](void**, void*) {};
+    codelet.cpu_funcs[0] = [](void** tiles, void*) {
+        const auto value = [&](int index) { return std::bit_cast<double*>(STARPU_VARIABLE_GET_PTR(tiles[index])); };
+        *value(0) += *value(1) + *value(2);
+    };
     codelet.model = &model;
     codelet.nbuffers = 3;
     codelet.modes[0] = STARPU_RW;
     codelet.modes[1] = codelet.modes[2] = STARPU_R;
 
-    std::vector<double> values(3 * static_cast<std::size_t>(chains));
+    // A cache line each, as tiles have.
+    std::vector<std::array<double, 8>> values(3 * static_cast<std::size_t>(chains));
     std::vector<starpu_data_handle_t> handles(values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
         starpu_variable_data_register(&handles[index], STARPU_MAIN_RAM,

@@ -158,6 +158,7 @@ private:
     /// `sum` starts at the grid's row `first_row`.
     void to_cores(const std::shared_ptr<Claims>& claims, double slice_area, const Tile<double>& sum,
                   std::size_t first_row) {
+        std::vector<Tile<double>> parts; // of the same rows
         for (std::size_t index = 0; const Piece& piece : claims->pieces) {
             auto task = make_task<CoreTask>(call_->cost(piece));
             task->claims = claims;
@@ -165,10 +166,14 @@ private:
             const double columns = std::min(slice_area, piece.area()) / static_cast<double>(piece.rows.size());
             task->step = grid_.column_grain *
                          divide_up(1 + static_cast<std::size_t>(columns), grid_.column_grain);
-            const Tile<double> part = accumulator(piece.rows.size());
-            accesses_[0] = {&part.storage(), Mode::write};
-            detail::submit(engine_, std::move(task), accesses_, {.where = Where::cpu});
-            runtime_.submit<AddRows>(merge_on_cpu, sum, part, piece.rows.begin - first_row);
+            parts.push_back(accumulator(piece.rows.size()));
+            accesses_[0] = {&parts.back().storage(), Mode::write};
+            detail::submit(engine_, std::move(task), accesses_, {engine_.next_piece_priority(), Where::cpu});
+            // In a tree, a late piece holds up only a few of the merges.
+            if (index == claims->pieces.size() || claims->pieces[index].rows != piece.rows) {
+                runtime_.submit<AddRows>(merge_on_cpu, sum, reduce(runtime_, parts, merge_on_cpu), piece.rows.begin - first_row);
+                parts.clear();
+            }
         }
     }
 

@@ -66,6 +66,8 @@ struct Task {
 
 std::shared_ptr<Storage> make_storage(const std::shared_ptr<Engine>& engine, std::size_t rows,
                                       std::size_t columns, std::size_t element_bytes, int owner);
+/// Has the tile read the caller's memory in place.
+void lend(Storage& storage, const void* data);
 Storage* scratch_storage(Engine& engine, std::size_t bytes, std::size_t position);
 void submit(Engine& engine, std::unique_ptr<Task> task, Accesses accesses, Hints hints);
 

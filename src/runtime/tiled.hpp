@@ -23,6 +23,20 @@ public:
         }
     }
 
+    /// The caller's array, for tasks to read. It must stay as it is while any of the tiles lives.
+    /// One rank reads it in place, and then a tile's end waits for its tasks. Several ranks copy
+    /// their own tiles, because a rank that fails cannot wait for the others.
+    static Tiled borrow(Runtime& runtime, std::span<const T> array, std::size_t tile_rows) {
+        Tiled tiled(runtime, array.size(), tile_rows);
+        if (runtime.ranks() > 1) {
+            tiled.generate([&](std::size_t index) { return array[index]; });
+        }
+        for (std::size_t index = 0; index < tiled.tiles() && runtime.ranks() == 1; ++index) {
+            detail::lend(tiled[index].storage(), &array[index * tile_rows]);
+        }
+        return tiled;
+    }
+
     std::size_t rows() const { return rows_; }
     std::size_t tile_rows() const { return tile_rows_; }
     std::size_t columns() const { return columns_; }

@@ -13,7 +13,12 @@
 #ifdef __CUDACC__
 #include <nv/target>
 #else
+// g++ 12 warns of the deliberately undefined operands in its own AVX-512 header.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized" // NOLINT(clang-diagnostic-unknown-warning-option)
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 #endif
 
 namespace telar::simd {
@@ -159,6 +164,15 @@ bool above(V least, Scalar<V> bound) {
 }
 
 #endif
+
+/// The position of the lowest bit that is set.
+TELAR_PORTABLE inline int first_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+    return __ffs(static_cast<int>(bits)) - 1;
+#else
+    return std::countr_zero(bits);
+#endif
+}
 
 template <class V>
 inline constexpr int width = sizeof(V) / sizeof(Scalar<V>); // NOLINT(bugprone-sizeof-expression)

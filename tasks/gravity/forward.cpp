@@ -170,18 +170,23 @@ double ForwardPlan::flops() const {
 
 std::size_t ForwardPlan::memory_bytes() const {
     const std::size_t numbers = 2 * kernel_fields(options_.fields).size() + options_.fields.size() + 1;
-    return prisms_.size() * sizeof(Prism) + stations_.size() * (sizeof(Point) + numbers * sizeof(double));
+    return stations_.size() * (sizeof(Point) + numbers * sizeof(double));
 }
 
 ForwardResult ForwardPlan::run(Runtime& runtime) const {
+    ForwardResult result = compute(runtime);
+    runtime.wait(); // lets the workers sleep
+    return result;
+}
+
+ForwardResult ForwardPlan::compute(Runtime& runtime) const {
     ForwardResult result;
     result.choices = choose(runtime.ranks());
     DirectSum sum = direct(result.choices, options_.tolerance);
 
     const Indices order = morton_order(stations_);
     const Tiled<Point> stations = tile_stations(runtime, stations_, order);
-    const Tiled<Prism> prisms(runtime, prisms_.size(), even_tile_rows(runtime, prisms_.size(), most_tile_prisms));
-    prisms.generate([&](std::size_t row) { return prisms_[row]; });
+    const auto prisms = Tiled<Prism>::borrow(runtime, prisms_, even_tile_rows(runtime, prisms_.size(), most_tile_prisms));
     Tiled<double> sums = direct_sum(runtime, stations, prisms, sum);
 
     Indices amid;
@@ -215,7 +220,6 @@ ForwardResult ForwardPlan::run(Runtime& runtime) const {
         sums = direct_sum(runtime, stations, prisms, sum);
     }
     settle_boundaries(octants.gather(), amid, options_, result);
-    runtime.wait();
     return result;
 }
 

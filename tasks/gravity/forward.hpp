@@ -45,6 +45,7 @@ public:
     ForwardResult run(Runtime& runtime) const;
 
 private:
+    ForwardResult compute(Runtime& runtime) const;
     tuning::Settings choose(int ranks) const;
     DirectSum direct(const tuning::Settings& choices, double tolerance) const;
     double pairs() const;

@@ -65,6 +65,23 @@ TEST_SUITE("graphs") {
         CHECK(tile.write().size() == (runtime.rank() == last ? 2 : 0));
     }
 
+    TEST_CASE("a borrowed array may be freed as soon as its tiles are gone") {
+        Runtime runtime;
+        const Tiled<unsigned> sums(runtime, 30'000, 10'000);
+        sums.generate([](std::size_t) { return 0; });
+        {
+            std::vector<unsigned> array(30'000, 7);
+            {
+                const auto tiles = Tiled<unsigned>::borrow(runtime, array, 10'000);
+                for (int step = 0; step < 90; ++step) {
+                    runtime.submit<Fold>(sums[step % 3], 1, tiles[step / 30]);
+                }
+            }
+            std::ranges::fill(array, 0);
+        }
+        CHECK(sums.gather() == std::vector<unsigned>(30'000, 210));
+    }
+
     TEST_CASE("commuting sums lose nothing") {
         Runtime runtime;
         const Tile<double> total(runtime, 1000, 1, runtime.ranks() - 1);

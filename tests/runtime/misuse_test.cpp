@@ -41,6 +41,8 @@ TEST_CASE("misuse that StarPU would abort or hang on is an exception") {
     CHECK_HAS(message_of([&] { Tile<double>(runtime, 1, 1, 1); }), "rank 1, of 1 ranks");
     CHECK_HAS(message_of([&] { Tile<double>(runtime, SIZE_MAX / 2, 4); }), "no memory holds");
     CHECK_HAS(message_of([&] { submit_split<Visit>(runtime, {5, 1}, a, 1.0); }), "a grid of 5 rows");
+    const std::array<double, 2> array{};
+    CHECK_HAS(message_of([&] { runtime.submit<Zero>(Tiled<double>::borrow(runtime, array, 2)[0]); }), "borrowed");
     {
         const auto host = a.read();
         CHECK_HAS(message_of([&] { runtime.submit<Zero>(a); }), "the host still holds");

@@ -29,6 +29,7 @@ struct Tally : doctest::ConsoleReporter {
             ++skipped;
         }
         skip_reason.clear();
+        s.flush();
     }
 
     void test_run_end(const doctest::TestRunStats& run) override {

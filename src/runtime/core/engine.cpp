@@ -70,6 +70,9 @@ Engine::~Engine() {
     failing_ = true;
     scratch.clear();
     drain();
+    for (const auto& [bytes, handles] : spare_handles) {
+        std::ranges::for_each(handles, starpu_data_unregister_no_coherency);
+    }
     if (gpus > 0) {
         starpu_execute_on_each_worker(
             [](void* self) {

@@ -32,11 +32,14 @@ public:
     bool can_run(Device kind, const Profile& profile, Accesses accesses) const;
     std::size_t capacity(Device kind) const { return capacity_[static_cast<int>(kind)]; }
 
+    /// Falls with each call. It keeps pieces in their order, large ones first, even when stolen.
+    int next_piece_priority() { return -static_cast<int>(pieces_++ % (1U << 30)); }
+
     // Running, in worker.cpp.
 
     /// The expected time of a task on one worker.
     double seconds(Device kind, const Profile& profile, double flops, double bytes = 0) const;
-    /// Counts work as finished, for `on_progress`.
+    /// On a worker: counts work as finished, for `on_progress`.
     void advance(double flops);
     bool failing() const { return failing_.load(std::memory_order_relaxed); }
 
@@ -54,6 +57,7 @@ public:
     Session session;
     Exchange exchange{world};
     std::map<std::pair<std::size_t, std::size_t>, Storage> scratch;
+    std::map<std::size_t, std::deque<starpu_data_handle_t>> spare_handles; ///< By size.
     Graph graph;
     int cpus = 0;
     int gpus = 0;
@@ -63,13 +67,16 @@ private:
     struct alignas(128) Worker {
         WorkerLoad load;
         double last_end = 0;
+        double unreported_flops = 0;
+        double next_report = 0;
         std::vector<Event> events;
         std::optional<Gpu> gpu;
     };
 
     static void run_task(void** interfaces, void* task) noexcept;
-    static void finish_task(void* task) noexcept;
     static double expected_microseconds(starpu_task* task, starpu_perfmodel_arch* arch, unsigned);
+    void finish(Task* task) noexcept;
+    void advance(Worker& worker, double flops, double time);
     void describe_codelet();
     Where place(const Task& task, Accesses accesses, Where wish) const;
     void record(const char* name, int rank, Accesses accesses);
@@ -85,13 +92,16 @@ private:
     std::array<std::size_t, 2> capacity_{};
     starpu_perfmodel model_{};
     starpu_codelet codelet_{};
-    int until_throttle_ = 0;
-    bool asleep_ = false;
-    mutable std::uint64_t bytes_copied_ = 0;
 
     std::atomic<bool> failing_ = false;
     std::mutex failure_mutex_;
     std::exception_ptr failure_;
+
+    // The submitting thread writes these, so they keep away from what the workers read.
+    alignas(128) int until_throttle_ = 0;
+    unsigned pieces_ = 0;
+    bool asleep_ = false;
+    mutable std::uint64_t bytes_copied_ = 0;
 
     std::mutex progress_mutex_;
     double finished_flops_ = 0;

@@ -10,6 +10,14 @@
 namespace telar::detail {
 namespace {
 
+/// Iterative methods make scalar tiles by the thousand, and a handle costs as much as several tasks.
+/// A recycled one waits its turn behind many others, by when its last tasks have usually run.
+constexpr std::size_t spare_handles = 1024;
+
+bool is_recycled(const Storage& storage) {
+    return storage.bytes <= 128 && !storage.borrowed;
+}
+
 void* acquire(Storage& storage, starpu_data_access_mode mode) {
     if (starpu_data_acquire(storage.handle(), mode) != 0) {
         throw Error("StarPU could not give the host a tile");
@@ -20,18 +28,28 @@ void* acquire(Storage& storage, starpu_data_access_mode mode) {
 } // namespace
 
 starpu_data_handle_t Storage::handle() {
+    if (!handle_ && is_recycled(*this) && engine.spare_handles[bytes].size() >= spare_handles / 2) {
+        handle_ = engine.spare_handles[bytes].front();
+        engine.spare_handles[bytes].pop_front();
+    }
     if (!handle_) {
-        starpu_variable_data_register(&handle_, -1, 0, std::max<std::size_t>(bytes, 1));
+        starpu_variable_data_register(&handle_, borrowed ? STARPU_MAIN_RAM : -1, std::bit_cast<std::uintptr_t>(borrowed), std::max<std::size_t>(bytes, 1));
         if (engine.world.distributed()) {
-            // Tags belong to messages, not to tiles: see Exchange.
-            starpu_mpi_data_register_comm(handle_, -1, owner, engine.world.tiles);
+            // Tags belong to messages and owners to Storage: see Exchange.
+            starpu_mpi_data_register_comm(handle_, -1, engine.world.rank, engine.world.tiles);
         }
     }
     return handle_;
 }
 
 void Storage::drop() {
-    if (handle_) {
+    if (handle_ && borrowed) {
+        // The caller may free its memory next, so this waits for the tasks that read it.
+        engine.wake();
+        starpu_data_unregister_no_coherency(std::exchange(handle_, nullptr));
+    } else if (handle_ && is_recycled(*this) && engine.spare_handles[bytes].size() < spare_handles) {
+        engine.spare_handles[bytes].push_back(std::exchange(handle_, nullptr));
+    } else if (handle_) {
         starpu_data_unregister_submit(std::exchange(handle_, nullptr));
     }
 }
@@ -50,6 +68,11 @@ std::shared_ptr<Storage> make_storage(const std::shared_ptr<Engine>& engine, std
     auto storage = std::make_shared<Storage>(*engine, bytes, owner);
     storage->keep_alive = engine;
     return storage;
+}
+
+void lend(Storage& storage, const void* data) {
+    storage.borrowed = data;
+    storage.written = true;
 }
 
 Storage* scratch_storage(Engine& engine, std::size_t bytes, std::size_t position) {
@@ -94,9 +117,6 @@ void* acquire_to_write(Storage& storage) {
     if (owns && storage.bytes > engine.capacity(Device::cpu)) {
         throw Error(fmt::format("a tile of {} bytes does not fit in the host's {} bytes",
                                 storage.bytes, engine.capacity(Device::cpu)));
-    }
-    if (storage.written) {
-        engine.wake();
     }
     storage.written = true;
     storage.copies.clear();

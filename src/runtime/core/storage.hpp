@@ -26,6 +26,7 @@ struct Storage {
     std::shared_ptr<Engine> keep_alive;
     const std::size_t bytes;
     const int owner;
+    const void* borrowed = nullptr; ///< The caller's memory, where the tile has none of its own.
     bool written = false;
     int host_readers = 0;
     bool host_writer = false;

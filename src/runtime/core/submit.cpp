@@ -73,6 +73,9 @@ void check_access(const char* who, Access access) {
     if (reads(access.mode) && !storage.written) {
         throw InputError(fmt::format("{} reads a tile that nothing has written", who));
     }
+    if (writes(access.mode) && storage.borrowed) {
+        throw InputError(fmt::format("{} writes a tile that is borrowed for reading", who));
+    }
     // The task would wait for the host, and the host may come to wait for the task.
     if (storage.host_writer || (storage.host_readers > 0 && writes(access.mode))) {
         throw InputError(fmt::format("{} needs a tile that the host still holds", who));
@@ -168,8 +171,7 @@ void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
         job->execute_on_a_specific_worker = 1;
         job->workerid = gpu_workers_[*gpu];
     }
-    job->callback_func = finish_task;
-    job->cl_arg = job->callback_arg = task.release();
+    job->cl_arg = task.release();
     if (starpu_task_submit(job) != 0) {
         throw Error(fmt::format("StarPU refused {}", job->name));
     }

@@ -53,61 +53,69 @@ void Engine::run_task(void** interfaces, void* task) noexcept {
     const int id = starpu_worker_get_id();
     Worker& worker = engine.workers_[id];
     call.start = engine.now();
-    if (engine.failing()) {
-        return;
-    }
     std::array<void*, most_tiles> buffers; // NOLINT(*-member-init)
     for (int index = 0; index < call.tiles; ++index) {
         buffers[index] = std::bit_cast<void*>(STARPU_VARIABLE_GET_PTR(interfaces[index]));
     }
     try {
-        if (worker.load.kind == Device::cpu) {
-            call.run(nullptr, buffers.data());
-            return;
-        }
-        if (!worker.gpu) {
+        if (worker.load.kind == Device::gpu && !worker.gpu) {
             const auto& cards = engine.session.machine().cards;
             worker.gpu.emplace(
                 starpu_worker_get_memory_node(id), worker_stream(),
                 std::ranges::find(cards, starpu_worker_get_devid(id), &Card::index)->multiprocessors);
         }
-        call.run(&*worker.gpu, buffers.data());
-        check_launch(call.profile.name);
+        if (!engine.failing()) {
+            call.run(worker.gpu ? &*worker.gpu : nullptr, buffers.data());
+        }
+        if (worker.gpu) {
+            check_launch(call.profile.name);
+        }
     } catch (...) {
         engine.fail(std::current_exception());
     }
+    if (worker.load.kind == Device::cpu) {
+        engine.finish(&call);
+        return;
+    }
+    // On a GPU the task ends with its kernels, not with its body.
+    starpu_task* job = starpu_task_get_current();
+    job->callback_func = [](void* done) { static_cast<Task*>(done)->engine->finish(static_cast<Task*>(done)); };
+    job->callback_arg = task;
 }
 
-/// On a GPU this runs when the kernels have finished, not when the body has returned.
-void Engine::finish_task(void* task) noexcept {
-    const std::unique_ptr<Task> call(static_cast<Task*>(task));
-    Engine& engine = *call->engine;
+void Engine::finish(Task* task) noexcept {
+    const std::unique_ptr<Task> call(task);
     const auto id = static_cast<std::size_t>(starpu_worker_get_id());
-    Worker& worker = engine.workers_[id];
+    Worker& worker = workers_[id];
     // A GPU queues the next task while the last one still runs.
     const double start = std::max(call->start, worker.last_end);
-    const double end = worker.last_end = engine.now();
+    const double end = worker.last_end = now();
     ++worker.load.tasks;
     worker.load.busy_seconds += end - start;
     worker.load.flops += call->flops;
-    if (engine.options.record_timeline) {
+    if (options.record_timeline) {
         worker.events.push_back({call->profile.name, id, start, end});
     }
-    if (end - start > shortest_sample_seconds && !engine.failing()) {
-        const tuning::Rates& rates = engine.rates(worker.load.kind);
+    if (end - start > shortest_sample_seconds && !failing()) {
         learn(call->profile.slowdown[static_cast<int>(worker.load.kind)],
-              (end - start) / rates.seconds(call->flops, call->bytes));
+              (end - start) / rates(worker.load.kind).seconds(call->flops, call->bytes));
     }
-    engine.advance(call->flops - call->flops_announced);
+    advance(worker, call->flops - call->flops_announced, end);
 }
 
 void Engine::advance(double flops) {
-    if (!options.on_progress || flops <= 0) {
+    advance(workers_[starpu_worker_get_id()], flops, now());
+}
+
+void Engine::advance(Worker& worker, double flops, double time) {
+    worker.unreported_flops += flops;
+    if (time < worker.next_report || worker.unreported_flops == 0 || !options.on_progress) {
         return;
     }
+    worker.next_report = time + 0.02;
     const std::scoped_lock lock(progress_mutex_);
-    finished_flops_ += flops;
-    if (const double time = now(); time >= next_progress_) {
+    finished_flops_ += std::exchange(worker.unreported_flops, 0);
+    if (time >= next_progress_) {
         next_progress_ = time + 0.1;
         try {
             options.on_progress(finished_flops_);
