@@ -15,9 +15,11 @@ std::string optional_number(std::optional<double> value, fmt::format_string<doub
 
 class Bench final : public Command {
     std::vector<Option> options() override {
-        return {{"--cases,cases", &patterns_, "TEXT", "Run the cases whose names hold any of these (default: all but the sweep)"},
+        return {{"--cases,cases", &patterns_, "TEXT",
+                 "Run the cases whose names hold any of these (default: all but the sweep)"},
                 {"--list", &list_, "", "Name the cases and stop"},
-                {"--repeats", &settings_.repeats, "N", "Timed runs of each case; the median counts (default 3)"},
+                {"--repeats", &settings_.repeats, "N",
+                 "Timed runs of each case; the median counts (default 3)"},
                 {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
                 {"-o,--output", &output_, "FILE.json", "Write the records"}};
     }
@@ -37,7 +39,8 @@ class Bench final : public Command {
     }
 
     void run(const Common& common) override {
-        if (settings_.repeats < 1 || std::isnan(settings_.size) || settings_.size < 1e-3 || settings_.size > 1e3) {
+        if (settings_.repeats < 1 || std::isnan(settings_.size) || settings_.size < 1e-3 ||
+            settings_.size > 1e3) {
             throw InputError("--repeats must be at least 1, and --size between 0.001 and 1000");
         }
         require_extension(output_, ".json", "-o");
@@ -56,7 +59,9 @@ class Bench final : public Command {
                 std::fflush(stdout);
             }
         };
-        job.say(fmt::format("{}, {}", job.workers(), runtime.gpus() > 0 ? runtime.machine().cards[0].name : runtime.machine().cpu));
+        job.say(fmt::format("{}, {}", job.workers(),
+                            runtime.gpus() > 0 ? runtime.machine().cards[0].name
+                                               : runtime.machine().cpu));
         settings_.peak_flops = bench::measure_peak_flops(runtime);
         print("case", "seconds", "first run", "rate", "error", "ceiling", "idle", "");
         Json records = Json::array();
@@ -65,10 +70,14 @@ class Bench final : public Command {
             const auto percent = [](std::optional<double> share) {
                 return share ? fmt::format("{:.1f} %", 100 * *share) : "-";
             };
-            const auto json = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-            print(each.name, fmt::format("{:.4g}", record.timing.median), fmt::format("{:.4g}", record.timing.first),
+            const auto json = [](std::optional<double> value) {
+                return value ? Json(*value) : Json();
+            };
+            print(each.name, fmt::format("{:.4g}", record.timing.median),
+                  fmt::format("{:.4g}", record.timing.first),
                   fmt::format("{:.3g} {}/s", record.items / record.timing.median, record.unit),
-                  optional_number(record.error, "{:.1e}"), percent(record.ceiling), percent(record.timing.idle), record.remark);
+                  optional_number(record.error, "{:.1e}"), percent(record.ceiling),
+                  percent(record.timing.idle), record.remark);
             records.push_back({{"name", each.name},
                                {"seconds", record.timing.median},
                                {"first_seconds", record.timing.first},
@@ -82,8 +91,10 @@ class Bench final : public Command {
         job.computed();
         job.report["result"] = {{"peak_flops", settings_.peak_flops}, {"records", records}};
         if (job.leads() && !output_.empty()) {
-            write_json(output_, {{"machine", job.report["machine"]}, {"choices", job.report["choices"]},
-                                 {"peak_flops", settings_.peak_flops}, {"records", records}});
+            write_json(output_, {{"machine", job.report["machine"]},
+                                 {"choices", job.report["choices"]},
+                                 {"peak_flops", settings_.peak_flops},
+                                 {"records", records}});
         }
         job.finish();
     }

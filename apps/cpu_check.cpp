@@ -1,4 +1,5 @@
-// The libraries' initialisers may already use the build's instruction set, so this runs before them.
+// The libraries' initialisers may already use the build's instruction set, so this runs before
+// them.
 
 #include <unistd.h>
 
@@ -32,6 +33,7 @@ namespace {
     }
 }
 
-[[gnu::used, gnu::section(".preinit_array")]] void (*const run_first)(int, char**, char**) = check_cpu;
+[[gnu::used, gnu::section(".preinit_array")]] void (*const run_first)(int, char**,
+                                                                      char**) = check_cpu;
 
 } // namespace

@@ -18,7 +18,8 @@ void print_workers(const Json& devices) {
     fmt::print("\n{:<4} {:<6} {:>6} {:>8} {:>6}\n", "rank", "worker", "tasks", "busy", "work");
     for (const Json& device : devices) {
         fmt::print("{:<4} {:<6} {:>6} {:>6.3f} s {:>4.1f} %  {}\n", device["rank"].get<int>(),
-                   device["kind"].get<std::string>(), device["tasks"].get<int>(), device["busy_seconds"].get<double>(),
+                   device["kind"].get<std::string>(), device["tasks"].get<int>(),
+                   device["busy_seconds"].get<double>(),
                    100 * device["flops"].get<double>() / flops, device["name"].get<std::string>());
     }
 }
@@ -27,7 +28,8 @@ class Demo final : public Command {
     std::vector<Option> options() override {
         return {{"--plot", &plot_, "FILE.png", "The picture (default seven_spheres.png)"},
                 {"-o,--output", &output_, "FILE.csv", "Also write the nine fields"},
-                {"--tolerance", &forward_.tolerance, "T", "The largest error over each field's peak (default 1e-9)"}};
+                {"--tolerance", &forward_.tolerance, "T",
+                 "The largest error over each field's peak (default 1e-9)"}};
     }
 
     void run(const Common& common) override {
@@ -44,21 +46,22 @@ class Demo final : public Command {
         const double flops = plan.flops();
         job.lap("compute");
         Runtime& runtime = job.start(flops, plan.memory_bytes());
-        job.say(fmt::format("Seven buried spheres: {} prisms at {} stations, nine fields, on {}", model.prisms.size(),
-                            model.stations.size(), job.workers()));
+        job.say(fmt::format("Seven buried spheres: {} prisms at {} stations, nine fields, on {}",
+                            model.prisms.size(), model.stations.size(), job.workers()));
         const Survey survey{model.stations, forward_.fields, plan.run(runtime)};
         job.computed();
         survey.describe(job.report);
         if (job.leads()) {
             print_workers(job.report["devices"]);
             const double seconds = job.report["seconds"]["compute"];
-            fmt::print("\n{:.3g} s, {:.3g} pairs a second, sampled error {:.1e}\n", seconds, model.pairs() / seconds,
-                       survey.result.error_estimate.value_or(NAN));
+            fmt::print("\n{:.3g} s, {:.3g} pairs a second, sampled error {:.1e}\n", seconds,
+                       model.pairs() / seconds, survey.result.error_estimate.value_or(NAN));
             if (!output_.empty()) {
                 io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
             }
             if (!plot_.empty()) {
-                survey.draw(plot_, "Gravity gradients of seven buried spheres", gravity::parse_fields({"tensor"}));
+                survey.draw(plot_, "Gravity gradients of seven buried spheres",
+                            gravity::parse_fields({"tensor"}));
                 fmt::print("The gradient tensor is drawn in {}\n", plot_.string());
             }
         }

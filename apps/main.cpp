@@ -14,12 +14,17 @@ int fail(const char* message, int status) {
 int main(int count, char** arguments) try {
     using namespace telar::app;
     std::vector<Entry> entries;
-    entries.push_back({"gravity", "forward", "Gravity and its gradients, of prisms, a mesh or a DEM", gravity_forward()});
-    entries.push_back({"", "demo", "Compute and draw the gravity gradients of seven buried spheres", demo()});
+    entries.push_back({"gravity", "forward",
+                       "Gravity and its gradients, of prisms, a mesh or a DEM", gravity_forward()});
+    entries.push_back(
+        {"", "demo", "Compute and draw the gravity gradients of seven buried spheres", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});
-    entries.push_back({"", "bench", "Time the built-in cases, and check their answers", benchmark()});
+    entries.push_back(
+        {"", "bench", "Time the built-in cases, and check their answers", benchmark()});
     dispatch(entries, count, arguments);
-    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? 0 : fail("cannot write to standard output", 1);
+    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
+               ? 0
+               : fail("cannot write to standard output", 1);
 } catch (const telar::InputError& error) {
     return fail(error.what(), 2);
 } catch (const telar::NumericalError& error) {

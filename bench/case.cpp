@@ -31,10 +31,12 @@ Timing measure(Runtime& runtime, const Settings& settings, const std::function<v
         const auto start = std::chrono::steady_clock::now();
         work();
         runtime.wait();
-        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        seconds.push_back(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
         idle.push_back(1 - (busy_seconds(runtime) - busy_before) / seconds.back());
     }
-    return {median({seconds.begin() + 1, seconds.end()}), seconds[0], median({idle.begin() + 1, idle.end()})};
+    return {median({seconds.begin() + 1, seconds.end()}), seconds[0],
+            median({idle.begin() + 1, idle.end()})};
 }
 
 std::vector<Case> all_cases() {

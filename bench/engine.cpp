@@ -28,20 +28,25 @@ Record overhead(Runtime& runtime, const Settings& settings, int chains) {
     std::vector<double> raw;
     for (int run = 0; run < 5 * settings.repeats; ++run) {
         own.push_back(measure(runtime, {.repeats = 1}, [&] {
-            for (int round = 0; round < rounds; ++round) {
-                for (std::size_t first = 0; first < tiles.tiles(); first += 3) {
-                    runtime.submit<Count>(tiles[first], tiles[first + 1], tiles[first + 2]);
-                }
-            }
-        }).median);
+                          for (int round = 0; round < rounds; ++round) {
+                              for (std::size_t first = 0; first < tiles.tiles(); first += 3) {
+                                  runtime.submit<Count>(tiles[first], tiles[first + 1],
+                                                        tiles[first + 2]);
+                              }
+                          }
+                      }).median);
         raw_starpu_seconds(runtime, rounds * chains, chains);
         raw.push_back(raw_starpu_seconds(runtime, rounds * chains, chains));
     }
     const double tasks = rounds * chains;
     const double expected = 2.0 * rounds * static_cast<double>(own.size());
-    return {{median(own), own[0]}, tasks, "tasks", std::abs(tiles[0].read()[0] / expected - 1), {},
-            fmt::format("{:.2f} µs a task, {:+.2f} µs against StarPU alone", 1e6 * median(own) / tasks,
-                        1e6 * (median(own) - median(raw)) / tasks)};
+    return {{median(own), own[0]},
+            tasks,
+            "tasks",
+            std::abs(tiles[0].read()[0] / expected - 1),
+            {},
+            fmt::format("{:.2f} µs a task, {:+.2f} µs against StarPU alone",
+                        1e6 * median(own) / tasks, 1e6 * (median(own) - median(raw)) / tasks)};
 }
 
 } // namespace
@@ -51,15 +56,19 @@ double measure_peak_flops(Runtime& runtime) {
     const std::size_t columns = runtime.gpus() > 0 ? 1 << 15 : 10'000 * runtime.cpus();
     const Tiled<PeakPair::Target> targets(runtime, rows, rows / runtime.ranks());
     const Tiled<double> sources(runtime, columns, columns);
-    targets.generate([](std::size_t row) { return PeakPair::Target{1 / (1 + static_cast<double>(row))}; });
+    targets.generate(
+        [](std::size_t row) { return PeakPair::Target{1 / (1 + static_cast<double>(row))}; });
     sources.generate([](std::size_t row) { return 1 / (2 + static_cast<double>(row)); });
-    const Timing timing = measure(runtime, {.repeats = 3}, [&] { all_pairs_sum(runtime, targets, sources, PeakPair{}); });
+    const Timing timing = measure(runtime, {.repeats = 3},
+                                  [&] { all_pairs_sum(runtime, targets, sources, PeakPair{}); });
     return PeakPair::flops * static_cast<double>(rows * columns) / timing.median;
 }
 
 std::vector<Case> engine_cases() {
     const auto chained = [](int chains) {
-        return [=](Runtime& runtime, const Settings& settings) { return overhead(runtime, settings, chains); };
+        return [=](Runtime& runtime, const Settings& settings) {
+            return overhead(runtime, settings, chains);
+        };
     };
     return {{"engine/1-chain", "Tiny tasks of three tiles, each after the last", chained(1)},
             {"engine/64-chains", "The same in 64 independent chains", chained(64)}};

@@ -18,12 +18,14 @@ struct PeakPair {
     TELAR_PORTABLE static void prepare(double source, double& prepared) { prepared = source; }
 
     template <class Lanes>
-    TELAR_PORTABLE static void add(const double* sources, int count, const std::array<Lanes, 1>& target,
+    TELAR_PORTABLE static void add(const double* sources, int count,
+                                   const std::array<Lanes, 1>& target,
                                    std::array<Lanes, outputs>& sum) {
         for (int source = 0; source < count; ++source) {
             const Lanes factor = sources[source];
             unroll<steps>([&](auto) {
-                unroll<outputs>([&](auto output) { sum[output] = sum[output] * factor + target[0]; });
+                unroll<outputs>(
+                    [&](auto output) { sum[output] = sum[output] * factor + target[0]; });
             });
         }
     }

@@ -131,7 +131,8 @@ int main(int count, char** arguments) try {
     Runtime runtime;
     // A tile for each GPU, or else for each core.
     const int workers = runtime.ranks() * (runtime.gpus() > 0 ? runtime.gpus() : runtime.cpus());
-    const std::size_t tiles = count > 2 ? std::stoul(arguments[2]) : std::stoul(runtime.gather(std::to_string(workers))[0]);
+    const std::size_t tiles = count > 2 ? std::stoul(arguments[2])
+                                        : std::stoul(runtime.gather(std::to_string(workers))[0]);
     const Tiled<double> u(runtime, n, divide_up(n, tiles), n + 1);
     const Tiled<double> r(runtime, n, divide_up(n, tiles), n + 1);
 
@@ -153,8 +154,8 @@ int main(int count, char** arguments) try {
     }
     if (runtime.rank() == 0) {
         // The three codelets read and write 11 numbers for each point.
-        std::printf("%d iterations, %.3f s, %.1f GB/s, mean error %.1e\n", iterations, seconds.count(),
-                    88e-9 * double(n * n) * iterations / seconds.count(), error);
+        std::printf("%d iterations, %.3f s, %.1f GB/s, mean error %.1e\n", iterations,
+                    seconds.count(), 88e-9 * double(n * n) * iterations / seconds.count(), error);
     }
     return error < 1e-10 ? 0 : 1;
 } catch (const std::exception& error) {

@@ -9,12 +9,14 @@ using namespace telar::test;
 
 namespace {
 
-/// `prefix` is the environment and the launcher; the workers' line of `telar info` must hold `workers`.
+/// `prefix` is the environment and the launcher; the workers' line of `telar info` must hold
+/// `workers`.
 void run_graphs(const std::string& prefix, const char* workers) {
     const Folder sampling;
     const auto run = [&](const char* program, const char* arguments) {
-        const Outcome outcome = shell(fmt::format("export STARPU_PERF_MODEL_DIR={}; {} {} {}",
-                                                  sampling.path().string(), prefix, built(program).string(), arguments));
+        const Outcome outcome =
+            shell(fmt::format("export STARPU_PERF_MODEL_DIR={}; {} {} {}", sampling.path().string(),
+                              prefix, built(program).string(), arguments));
         CHECK_MESSAGE(outcome.status == 0, std::string(program), "\n", outcome.output);
         return outcome.output;
     };
@@ -40,8 +42,9 @@ TEST_SUITE("harness") {
     }
 
     TEST_CASE("the graphs run on two memory nodes") {
-        const std::string nodes = "HWLOC_SYNTHETIC='pack:2 numa:1 core:1 pu:1' HWLOC_COMPONENTS=synthetic,stop "
-                                  "STARPU_USE_NUMA=1 TELAR_GPUS=0 ";
+        const std::string nodes =
+            "HWLOC_SYNTHETIC='pack:2 numa:1 core:1 pu:1' HWLOC_COMPONENTS=synthetic,stop "
+            "STARPU_USE_NUMA=1 TELAR_GPUS=0 ";
         run_graphs(nodes, "2 CPU");
         const Outcome copies = shell(nodes + inner("tiles are copied between memory nodes"));
         CHECK_MESSAGE(copies.status == 0, copies.output);
@@ -85,7 +88,11 @@ TEST_SUITE("harness") {
             return;
         }
         for (const char* tool : {"memcheck", "racecheck"}) {
-            run_graphs(fmt::format("TELAR_GPUS=1 TELAR_CPUS=0 compute-sanitizer --error-exitcode 9 --tool {}", tool), "1 GPU");
+            run_graphs(
+                fmt::format(
+                    "TELAR_GPUS=1 TELAR_CPUS=0 compute-sanitizer --error-exitcode 9 --tool {}",
+                    tool),
+                "1 GPU");
         }
     }
 }

@@ -12,9 +12,12 @@ std::vector<Option> common_options(Common& common) {
     return {
         {"--cpus", &runtime.cpus, "N", "CPU workers of each rank (default: whatever is fastest)"},
         {"--gpus", &runtime.gpus, "N", "GPUs of each rank (default: all, unless the job is small)"},
-        {"--scheduler", &runtime.scheduler, "NAME", fmt::format("{}", fmt::join(schedulers(), ", "))},
-        {"--reproducible", &runtime.reproducible, "", "Give the same bits on the same kind of workers"},
-        {"--config", &common.config, "FILE.toml", "Read options from a file; the command line wins"},
+        {"--scheduler", &runtime.scheduler, "NAME",
+         fmt::format("{}", fmt::join(schedulers(), ", "))},
+        {"--reproducible", &runtime.reproducible, "",
+         "Give the same bits on the same kind of workers"},
+        {"--config", &common.config, "FILE.toml",
+         "Read options from a file; the command line wins"},
         {"--report", &common.report, "FILE.json", "Write choices, times, work, memory and joules"},
         {"--trace", &common.trace, "FILE.json", "Write a timeline for Perfetto"},
         {"--graph", &common.graph, "FILE.dot", "Write the task graph for Graphviz"},
@@ -61,7 +64,8 @@ void apply_config(CLI::App& app, const Path& path) {
     try {
         table = toml::parse_file(path.string());
     } catch (const toml::parse_error& error) {
-        throw InputError(fmt::format("{}:{}: {}", path.string(), error.source().begin.line, error.description()));
+        throw InputError(fmt::format("{}:{}: {}", path.string(), error.source().begin.line,
+                                     error.description()));
     }
     for (const auto& [key, value] : table) {
         std::string name(key.str());
@@ -75,7 +79,8 @@ void apply_config(CLI::App& app, const Path& path) {
                 option->add_result(spell(value))->run_callback();
             }
         } catch (const std::runtime_error& error) {
-            throw InputError(fmt::format("{}:{}: key '{}': {}", path.string(), key.source().begin.line, key.str(), error.what()));
+            throw InputError(fmt::format("{}:{}: key '{}': {}", path.string(),
+                                         key.source().begin.line, key.str(), error.what()));
         }
     }
 }

@@ -17,7 +17,8 @@ std::string counted(std::size_t count, const char* noun) {
 
 void require_extension(const Path& path, const char* extension, const char* option) {
     if (path.has_extension() && strcasecmp(path.extension().c_str(), extension) != 0) {
-        throw InputError(fmt::format("{} writes a {} file, not '{}'", option, extension, path.string()));
+        throw InputError(
+            fmt::format("{} writes a {} file, not '{}'", option, extension, path.string()));
     }
 }
 
@@ -84,7 +85,8 @@ void Job::show_progress(double finished_flops) {
     const double seconds = std::chrono::duration<double>(Clock::now() - lap_).count();
     if (rank_flops_ > 0 && seconds > 0.5) {
         const double done = std::min(finished_flops / rank_flops_, 0.99);
-        fmt::print(stderr, "\r{:3.0f} %, {:.0f} s left\033[K", 100 * done, std::ceil(seconds * (1 - done) / done));
+        fmt::print(stderr, "\r{:3.0f} %, {:.0f} s left\033[K", 100 * done,
+                   std::ceil(seconds * (1 - done) / done));
         progress_shown_ = true;
     }
 }
@@ -115,8 +117,9 @@ std::string Job::workers() const {
 void Job::forecast_only() {
     computed();
     if (leads()) {
-        fmt::print("forecast: {:.2g} s on {}, and {:.0f} MiB of memory\n", report["forecast"]["seconds"].get<double>(),
-                   workers(), report["forecast"]["peak_memory_bytes"].get<double>() / (1 << 20));
+        fmt::print("forecast: {:.2g} s on {}, and {:.0f} MiB of memory\n",
+                   report["forecast"]["seconds"].get<double>(), workers(),
+                   report["forecast"]["peak_memory_bytes"].get<double>() / (1 << 20));
     }
     finish();
 }
@@ -124,13 +127,16 @@ void Job::forecast_only() {
 void Job::finish() {
     Runtime& runtime = *runtime_;
     if (!common_.trace.empty()) {
-        const auto parts = runtime.gather(io::trace_events(runtime.rank(), runtime.statistics(), runtime.timeline()));
+        const auto parts = runtime.gather(
+            io::trace_events(runtime.rank(), runtime.statistics(), runtime.timeline()));
         if (leads()) {
-            io::write_file(common_.trace, [&](std::ostream& stream) { io::write_trace(stream, parts); });
+            io::write_file(common_.trace,
+                           [&](std::ostream& stream) { io::write_trace(stream, parts); });
         }
     }
     if (!common_.graph.empty() && leads()) {
-        io::write_file(common_.graph, [&](std::ostream& stream) { io::write_graph(stream, runtime.graph()); });
+        io::write_file(common_.graph,
+                       [&](std::ostream& stream) { io::write_graph(stream, runtime.graph()); });
     }
     lap("write");
     report["seconds"]["total"] = std::chrono::duration<double>(lap_ - begin_).count();

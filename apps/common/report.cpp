@@ -7,7 +7,8 @@ namespace {
 
 /// A sum is null, with the reason, if any of its sensors is missing.
 Json add_joules(const Json& sensors) {
-    Json joules = {{"total", 0.0}, {"cpu", 0.0}, {"gpu", nullptr}, {"reason", nullptr}, {"sensors", sensors}};
+    Json joules = {
+        {"total", 0.0}, {"cpu", 0.0}, {"gpu", nullptr}, {"reason", nullptr}, {"sensors", sensors}};
     std::set<std::string> missing;
     for (const Json& sensor : sensors) {
         const char* kind = sensor["domain"].get<std::string>().starts_with("gpu") ? "gpu" : "cpu";
@@ -17,7 +18,8 @@ Json add_joules(const Json& sensors) {
             continue;
         }
         for (const char* sum : {kind, "total"}) {
-            joules[sum] = sensor["joules"].get<double>() + (joules[sum].is_null() ? 0 : joules[sum].get<double>());
+            joules[sum] = sensor["joules"].get<double>() +
+                          (joules[sum].is_null() ? 0 : joules[sum].get<double>());
         }
     }
     for (const std::string& sum : missing) {
@@ -31,7 +33,9 @@ Json add_joules(const Json& sensors) {
 Json describe(const Machine& machine) {
     Json cards = Json::array();
     for (const Card& card : machine.cards) {
-        cards.push_back({{"name", card.name}, {"memory_bytes", card.memory_bytes}, {"multiprocessors", card.multiprocessors}});
+        cards.push_back({{"name", card.name},
+                         {"memory_bytes", card.memory_bytes},
+                         {"multiprocessors", card.multiprocessors}});
     }
     return {{"cpu", machine.cpu},
             {"instruction_set", machine.instruction_set},

@@ -15,28 +15,36 @@ namespace {
 class GravityForward final : public Command {
     std::vector<Option> options() override {
         return {
-            {"--prisms", &prisms_, "FILE", "A table of west, east, south, north, bottom, top (m) and density (kg/m³)"},
+            {"--prisms", &prisms_, "FILE",
+             "A table of west, east, south, north, bottom, top (m) and density (kg/m³)"},
             {"--mesh", &mesh_, "FILE", "A UBC-GIF tensor mesh"},
             {"--model", &model_, "FILE", "Its UBC-GIF model, in g/cm³"},
             {"--dem", &dem_, "FILE", "A raster of heights in m; each cell is a prism"},
             {"--density", &density_, "KG/M3", "Of the DEM's rock (default 2670)"},
-            {"--reference", &reference_, "M", "The level on which the DEM's prisms stand (default 0)"},
-            {"--water-density", &water_density_, "KG/M3", "Of what covers the DEM below that level (default 1040)"},
+            {"--reference", &reference_, "M",
+             "The level on which the DEM's prisms stand (default 0)"},
+            {"--water-density", &water_density_, "KG/M3",
+             "Of what covers the DEM below that level (default 1040)"},
             {"--no-data", &no_data_, "VALUE", "Marks the model's or the DEM's empty cells"},
-            {"--stations", &stations_, "FILE", "A table of easting, northing and upward (m), or UBC-GIF observations"},
+            {"--stations", &stations_, "FILE",
+             "A table of easting, northing and upward (m), or UBC-GIF observations"},
             {"--grid", &grid_, "W,E,S,N,NX,NY,UP", "A level grid of stations, ends included"},
             {"--fields", &fields_, "NAMES",
              "potential (J/kg); g_e, g_n, g_z (mGal); g_ee, g_nn, g_zz, g_en, g_ez, g_nz (Eötvös); "
              "vector, tensor or all. z points down. Default g_z"},
             {"-o,--output", &output_, "FILE.csv", "The result (default: standard output)"},
             {"--plot", &plot_, "FILE.png", "A map of each field"},
-            {"--tolerance", &forward_.tolerance, "T", "The largest error over each field's peak (default 1e-9)"},
-            {"--precision", &knobs_["precision"], "double|mixed", "Default: mixed where the tolerance allows"},
+            {"--tolerance", &forward_.tolerance, "T",
+             "The largest error over each field's peak (default 1e-9)"},
+            {"--precision", &knobs_["precision"], "double|mixed",
+             "Default: mixed where the tolerance allows"},
             {"--method", &method_, "direct", "Every prism at every station"},
             {"--split", &knobs_["split"], "stations|prisms", "What ranks and devices share out"},
             {"--threads", &knobs_["threads"], "N", "Threads in a CUDA block: 32, 64, 128 or 256"},
-            {"--blocks", &knobs_["blocks"], "N", "CUDA blocks in a launch: 14, 224, 3584, or 0 to fill the card"},
-            {"--G", &forward_.gravitational_constant, "G", "The gravitational constant (default 6.6743e-11)"},
+            {"--blocks", &knobs_["blocks"], "N",
+             "CUDA blocks in a launch: 14, 224, 3584, or 0 to fill the card"},
+            {"--G", &forward_.gravitational_constant, "G",
+             "The gravitational constant (default 6.6743e-11)"},
             {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"},
         };
     }
@@ -61,7 +69,8 @@ class GravityForward final : public Command {
 
     GravityModel read_model() const {
         if (!dem_.empty()) {
-            return read_dem(dem_, density_.value_or(2670), reference_.value_or(0), water_density_.value_or(1040), no_data_);
+            return read_dem(dem_, density_.value_or(2670), reference_.value_or(0),
+                            water_density_.value_or(1040), no_data_);
         }
         return mesh_.empty() ? read_prisms(prisms_) : read_mesh_model(mesh_, model_, no_data_);
     }
@@ -69,22 +78,28 @@ class GravityForward final : public Command {
     static void summarise(const Job& job, const GravityModel& model, const Survey& survey) {
         const gravity::ForwardResult& result = survey.result;
         if (model.skipped > 0) {
-            job.say(fmt::format("skipped {} with no volume, density or data", counted(model.skipped, "cell")));
+            job.say(fmt::format("skipped {} with no volume, density or data",
+                                counted(model.skipped, "cell")));
         }
         if (result.buried_stations > 0) {
-            job.say(fmt::format("{} inside the masses", counted(result.buried_stations, "station")));
+            job.say(
+                fmt::format("{} inside the masses", counted(result.buried_stations, "station")));
         }
         if (result.singular_stations > 0) {
-            job.say(fmt::format("warning: {} on an edge or a corner, where parts of the tensor have no value: they are nan",
+            job.say(fmt::format("warning: {} on an edge or a corner, where parts of the tensor "
+                                "have no value: they are nan",
                                 counted(result.singular_stations, "station")));
         }
         if (!result.error_estimate) {
             job.say("warning: the fields nearly cancel, so rounding may exceed the tolerance");
         }
-        job.say(fmt::format("{} at {}: direct sum in {} precision on {}, {:.3g} s{}",
-                            counted(model.prisms.size(), "prism"), counted(survey.stations.size(), "station"),
-                            result.choices.at("precision"), job.workers(), job.report["seconds"]["compute"].get<double>(),
-                            result.error_estimate ? fmt::format(", sampled error {:.1e}", *result.error_estimate) : ""));
+        job.say(fmt::format(
+            "{} at {}: direct sum in {} precision on {}, {:.3g} s{}",
+            counted(model.prisms.size(), "prism"), counted(survey.stations.size(), "station"),
+            result.choices.at("precision"), job.workers(),
+            job.report["seconds"]["compute"].get<double>(),
+            result.error_estimate ? fmt::format(", sampled error {:.1e}", *result.error_estimate)
+                                  : ""));
     }
 
     void run(const Common& common) override {
@@ -98,7 +113,8 @@ class GravityForward final : public Command {
             io::check_pictures();
         }
         GravityModel model = read_model();
-        const std::vector<Point> stations = grid_.empty() ? read_stations(stations_, model.warnings) : grid_stations(grid_);
+        const std::vector<Point> stations =
+            grid_.empty() ? read_stations(stations_, model.warnings) : grid_stations(grid_);
         job.lap("read");
         const gravity::ForwardPlan plan(model.prisms, stations, forward_);
         const double flops = plan.flops();
@@ -108,7 +124,9 @@ class GravityForward final : public Command {
         for (const std::string& warning : model.warnings) {
             job.say("warning: " + warning);
         }
-        job.report["result"] = {{"prisms", model.prisms.size()}, {"skipped_cells", model.skipped}, {"warnings", model.warnings}};
+        job.report["result"] = {{"prisms", model.prisms.size()},
+                                {"skipped_cells", model.skipped},
+                                {"warnings", model.warnings}};
         if (dry_run_) {
             job.forecast_only();
             return;
@@ -122,7 +140,8 @@ class GravityForward final : public Command {
             io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
         }
         if (job.leads() && !plot_.empty()) {
-            survey.draw(plot_, "Gravity of " + counted(model.prisms.size(), "prism"), survey.fields);
+            survey.draw(plot_, "Gravity of " + counted(model.prisms.size(), "prism"),
+                        survey.fields);
         }
         job.report["choices"]["tolerance"] = forward_.tolerance;
         survey.describe(job.report);

@@ -26,7 +26,8 @@ void Survey::describe(Json& report) const {
             most = std::fmax(most, result.values[index]);
         }
         const gravity::FieldInfo& field = gravity::info(fields[column]);
-        summary["fields"][std::string(field.name)] = {{"unit", field.unit}, {"min", least}, {"max", most}};
+        summary["fields"][std::string(field.name)] = {
+            {"unit", field.unit}, {"min", least}, {"max", most}};
     }
 }
 
@@ -40,16 +41,18 @@ void Survey::write_table(std::ostream& stream) const {
     });
 }
 
-void Survey::draw(const Path& png, const std::string& title, const std::vector<gravity::Field>& shown) const {
+void Survey::draw(const Path& png, const std::string& title,
+                  const std::vector<gravity::Field>& shown) const {
     io::Map map{title, {}, {}, {}};
     for (const Point& station : stations) {
         map.x.push_back(station[0]);
         map.y.push_back(station[1]);
     }
     for (const gravity::Field field : shown) {
-        io::MapPanel panel{std::string(gravity::info(field).name), std::string(gravity::info(field).unit), {}};
-        for (std::size_t index = std::ranges::find(fields, field) - fields.begin(); index < result.values.size();
-             index += fields.size()) {
+        io::MapPanel panel{
+            std::string(gravity::info(field).name), std::string(gravity::info(field).unit), {}};
+        for (std::size_t index = std::ranges::find(fields, field) - fields.begin();
+             index < result.values.size(); index += fields.size()) {
             panel.values.push_back(result.values[index]);
         }
         map.panels.push_back(std::move(panel));

@@ -15,7 +15,8 @@ struct Survey {
     /// Adds the choices, the error and each field's unit and range to a report.
     void describe(Json& report) const;
     void write_table(std::ostream& stream) const;
-    void draw(const Path& png, const std::string& title, const std::vector<gravity::Field>& shown) const;
+    void draw(const Path& png, const std::string& title,
+              const std::vector<gravity::Field>& shown) const;
 };
 
 } // namespace telar::app

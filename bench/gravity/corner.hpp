@@ -14,7 +14,8 @@ TELAR_PORTABLE void add_corners(const gravity::Prism& prism, const std::array<V,
     using simd::atan, simd::log, simd::sqrt, std::atan, std::log, std::sqrt;
     for (unsigned corner = 0; corner < 8; ++corner) {
         const auto offset = [&](int axis) {
-            return V((corner >> axis & 1) != 0 ? prism.box.high[axis] : prism.box.low[axis]) - station[axis];
+            return V((corner >> axis & 1) != 0 ? prism.box.high[axis] : prism.box.low[axis]) -
+                   station[axis];
         };
         const V x = offset(0);
         const V y = offset(1);
@@ -29,8 +30,15 @@ TELAR_PORTABLE void add_corners(const gravity::Prism& prism, const std::array<V,
         const V weight(std::popcount(corner) % 2 == 1 ? prism.density : -prism.density);
         const std::array<V, gravity::field_count> terms{
             x * y * lz + y * z * lx + z * x * ly - V(0.5) * (x * x * ax + y * y * ay + z * z * az),
-            x * ax - y * lz - z * ly, y * ay - z * lx - x * lz, z * az - x * ly - y * lx,
-            -ax, -ay, -az, lz, ly, lx};
+            x * ax - y * lz - z * ly,
+            y * ay - z * lx - x * lz,
+            z * az - x * ly - y * lx,
+            -ax,
+            -ay,
+            -az,
+            lz,
+            ly,
+            lx};
         unroll<gravity::field_count>([&](auto field) { sum[field] += weight * terms[field]; });
     }
 }

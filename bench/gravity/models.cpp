@@ -7,7 +7,8 @@
 namespace telar::bench {
 namespace {
 
-Model scatter(std::size_t prisms, std::size_t stations, double square, double depth, double shortest) {
+Model scatter(std::size_t prisms, std::size_t stations, double square, double depth,
+              double shortest) {
     std::mt19937_64 generator(2027);
     // The standard leaves its distributions to each library; this is the same everywhere.
     const auto draw = [&](double low, double high) {
@@ -44,7 +45,8 @@ Model seven_spheres() {
                                              {16000, 16000, 3800, 1039, 641}}};
     const auto square = [](long value) { return value * value; };
     const auto node = [](long i, long j, long k) {
-        return Point{200.0 * static_cast<double>(i) / 7, 200.0 * static_cast<double>(j) / 7, -160.0 * static_cast<double>(k)};
+        return Point{200.0 * static_cast<double>(i) / 7, 200.0 * static_cast<double>(j) / 7,
+                     -160.0 * static_cast<double>(k)};
     };
     Model model;
     for (const Sphere& sphere : spheres) {
@@ -53,9 +55,12 @@ Model seven_spheres() {
             const long i = sphere.x * 7 / 200 - 40 + cell % 80;
             const long j = sphere.y * 7 / 200 - 40 + cell / 80 % 80;
             const long k = cell / 80 / 80;
-            if (square(100 * (2 * i + 1) - 7 * sphere.x) + square(100 * (2 * j + 1) - 7 * sphere.y) +
-                    square(7 * (80 * (2 * k + 1) - sphere.depth)) <= square(7 * sphere.radius)) {
-                model.prisms.push_back({{node(i, j, k + 1), node(i + 1, j + 1, k)}, sphere.density});
+            if (square(100 * (2 * i + 1) - 7 * sphere.x) +
+                    square(100 * (2 * j + 1) - 7 * sphere.y) +
+                    square(7 * (80 * (2 * k + 1) - sphere.depth)) <=
+                square(7 * sphere.radius)) {
+                model.prisms.push_back(
+                    {{node(i, j, k + 1), node(i + 1, j + 1, k)}, sphere.density});
             }
         }
     }
@@ -75,7 +80,8 @@ Model crowded_prisms(std::size_t prisms, std::size_t stations) {
     return scatter(prisms, stations, 1200, 1000, 200);
 }
 
-std::array<double, gravity::field_count> reference_fields(std::span<const gravity::Prism> prisms, const Point& station) {
+std::array<double, gravity::field_count> reference_fields(std::span<const gravity::Prism> prisms,
+                                                          const Point& station) {
     std::array<long double, gravity::field_count> sum{};
     for (const gravity::Prism& prism : prisms) {
         std::array<long double, gravity::field_count> own{};
@@ -84,7 +90,8 @@ std::array<double, gravity::field_count> reference_fields(std::span<const gravit
     }
     std::array<double, gravity::field_count> fields{};
     for (int field = 0; field < gravity::field_count; ++field) {
-        fields[field] = static_cast<double>(sum[field]) * gravity::newton_constant * gravity::info(gravity::Field{field}).scale;
+        fields[field] = static_cast<double>(sum[field]) * gravity::newton_constant *
+                        gravity::info(gravity::Field{field}).scale;
     }
     return fields;
 }

@@ -21,7 +21,9 @@ Model random_prisms(std::size_t prisms, std::size_t stations);
 /// Sides of 200 to 300 m under a 1.2 km square: every pair is within ten side lengths.
 Model crowded_prisms(std::size_t prisms, std::size_t stations);
 
-/// The ten fields at one station, in the units of `gravity::info`, by the corner formula in long double.
-std::array<double, gravity::field_count> reference_fields(std::span<const gravity::Prism> prisms, const Point& station);
+/// The ten fields at one station, in the units of `gravity::info`, by the corner formula in long
+/// double.
+std::array<double, gravity::field_count> reference_fields(std::span<const gravity::Prism> prisms,
+                                                          const Point& station);
 
 } // namespace telar::bench

@@ -8,11 +8,12 @@
 //   flops                  a member: the mean cost of one pair
 //   prepare(source, prepared)
 //   add(prepared, count, target, sum)
-//                          adds up to 32 prepared sources to a pack of neighbouring targets; `target`
-//                          and `sum` are std::arrays of simd::Pack, one for each coordinate or output
+//                          adds up to 32 prepared sources to a pack of neighbouring targets;
+//                          `target` and `sum` are std::arrays of simd::Pack, one for each
+//                          coordinate or output
 //
-// Both functions are TELAR_PORTABLE. One .cpp file instantiates `cpu` from all_pairs_cpu.hpp, and one
-// .cu file includes all_pairs.cuh and lists the codelet in a GpuBodies.
+// Both functions are TELAR_PORTABLE. One .cpp file instantiates `cpu` from all_pairs_cpu.hpp, and
+// one .cu file includes all_pairs.cuh and lists the codelet in a GpuBodies.
 
 #include <telar/runtime/gpu.hpp>
 #include <telar/runtime/pieces.hpp>

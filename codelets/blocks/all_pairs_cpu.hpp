@@ -47,20 +47,23 @@ void AllPairs<Pair>::cpu(Piece piece, Sum<double> sums, Targets targets, Sources
     for (std::size_t first = 0; first < piece.rows.size(); first += cpu_band) {
         const std::size_t rows = std::min(cpu_band, piece.rows.size() - first);
         groups.resize(divide_up(rows, lanes));
-        for (std::size_t row = 0; Group<Pair>& group : groups) {
+        for (std::size_t row = 0; Group<Pair> & group : groups) {
             for (std::size_t axis = 0; axis < group.target.size(); ++axis) {
                 Numbers numbers;
                 // The last group repeats the last target.
                 for (std::size_t lane = 0; lane < lanes; ++lane) {
-                    numbers[lane] = targets[piece.rows.begin + first + std::min(row + lane, rows - 1)][axis];
+                    numbers[lane] =
+                        targets[piece.rows.begin + first + std::min(row + lane, rows - 1)][axis];
                 }
                 group.target[axis] = std::bit_cast<CpuLanes>(numbers);
             }
             group.sum.fill(0.0);
             row += lanes;
         }
-        for (std::size_t source = piece.columns.begin; source < piece.columns.end; source += cpu_block) {
-            add_block(pair, &sources[source], std::min(cpu_block, piece.columns.end - source), groups);
+        for (std::size_t source = piece.columns.begin; source < piece.columns.end;
+             source += cpu_block) {
+            add_block(pair, &sources[source], std::min(cpu_block, piece.columns.end - source),
+                      groups);
         }
         for (std::size_t row = 0; row < rows; row += lanes) {
             for (std::size_t output = 0; output < Pair::outputs; ++output) {

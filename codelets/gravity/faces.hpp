@@ -5,9 +5,9 @@
 // A face with normal along a, sides b and c, and unit surface density attracts with 2·W:
 //   W_a = Ω/2 = atan2(2 A w, (P − b²)(Q − c²) − 2b²c²)     half its solid angle
 //   W_b = atanh(w (B₀ + B₁) / (P (Q − c²))),  W_c = atanh(w (C₀ + C₁) / (Q (P − b²)))
-// A, B, C are the bounds less the station. Each edge has the sum of the distances to its two ends; P
-// and Q are the products of those sums for the edges along b and along c; w is b·c times the sum of
-// the four corner distances. With s = −1 on a low face and +1 on a high one,
+// A, B, C are the bounds less the station. Each edge has the sum of the distances to its two ends;
+// P and Q are the products of those sums for the edges along b and along c; w is b·c times the sum
+// of the four corner distances. With s = −1 on a low face and +1 on a high one,
 //   g = 2Gρ Σ_faces s A W,      T_am = −2Gρ Σ_{faces of a} s W_m.
 // Nothing in W cancels at a distance, so the rounding error grows only as R over the shortest side.
 
@@ -32,8 +32,9 @@ using Offsets = std::array<std::array<V, 2>, 3>;
 
 template <class V>
 struct Sheets {
-    std::array<V, 18> w;   ///< By `component`.
-    std::array<V, 3> edge; ///< Half the line potential of the edge along each axis at the low corner.
+    std::array<V, 18> w; ///< By `component`.
+    std::array<V, 3>
+        edge; ///< Half the line potential of the edge along each axis at the low corner.
 };
 
 constexpr int component(int normal, int side, int along) {
@@ -61,7 +62,9 @@ constexpr bool is_evaluated(FieldSet fields, int index) {
 template <class V>
 TELAR_PORTABLE Offsets<V> offsets(const Box& box, const std::array<V, 3>& station) {
     Offsets<V> offset;
-    unroll<3>([&](auto axis) { offset[axis] = {V(box.low[axis]) - station[axis], V(box.high[axis]) - station[axis]}; });
+    unroll<3>([&](auto axis) {
+        offset[axis] = {V(box.low[axis]) - station[axis], V(box.high[axis]) - station[axis]};
+    });
     return offset;
 }
 
@@ -88,7 +91,8 @@ template <class V>
             const V far_sum = or_one(r + simd::abs(along));
             end[i] = simd::select(along >= zero, far_sum, or_one(across2) / far_sum);
             const V angle = simd::atan(offset[b][j] * offset[c][k] / or_one(along * r));
-            sheets.w[component(a, i, a)] += simd::select(along == zero, zero, angle * V(j == k ? 0.5 : -0.5));
+            sheets.w[component(a, i, a)] +=
+                simd::select(along == zero, zero, angle * V(j == k ? 0.5 : -0.5));
         }
         const V half_line = V(0.5) * simd::log(end[1] / end[0]);
         sheets.w[component(b, j, c)] += k == 0 ? half_line : -half_line;
@@ -103,7 +107,8 @@ template <class V>
 /// atanh t if `square` is t², and atan t if it is −t²; to 2e-14 for |t| < `series_limit`.
 template <class V>
 TELAR_PORTABLE V odd_series(V t, V square) {
-    return t * simd::horner<6>(square, [](auto k) { return V(1.0 / (2 * decltype(k)::value + 1)); });
+    return t *
+           simd::horner<6>(square, [](auto k) { return V(1.0 / (2 * decltype(k)::value + 1)); });
 }
 inline constexpr double series_limit = 0.125;
 
@@ -115,7 +120,8 @@ TELAR_PORTABLE V half_log_ratio(V top, V bottom) {
     return simd::select(top < V(0.0), -result, result);
 }
 
-/// The sum of the distances to the two ends of each edge: by its axis, and its sides along the next two.
+/// The sum of the distances to the two ends of each edge: by its axis, and its sides along the next
+/// two.
 template <class V>
 using EdgeSums = std::array<std::array<std::array<V, 2>, 2>, 3>;
 
@@ -190,7 +196,8 @@ TELAR_PORTABLE void evaluate(const Point& side, const Offsets<V>& offset, const 
     }
 }
 
-/// The components that follow from the evaluated ones. `inside` is 1 strictly within the prism, else 0.
+/// The components that follow from the evaluated ones. `inside` is 1 strictly within the prism,
+/// else 0.
 template <class V>
 TELAR_PORTABLE void complete(std::array<V, 18>& w, V inside) {
     const auto across = [&](int a, int m) { return w[component(a, 1, m)] - w[component(a, 0, m)]; };
@@ -198,7 +205,8 @@ TELAR_PORTABLE void complete(std::array<V, 18>& w, V inside) {
         const int b = (a + 1) % 3;
         w[component(b, 1, a)] = w[component(b, 0, a)] + across(a, b);
     });
-    w[component(2, 1, 2)] = w[component(2, 0, 2)] + inside * V(2 * std::numbers::pi) - across(0, 0) - across(1, 1);
+    w[component(2, 1, 2)] =
+        w[component(2, 0, 2)] + inside * V(2 * std::numbers::pi) - across(0, 0) - across(1, 1);
 }
 
 template <FieldSet Fields, class V>
@@ -206,11 +214,14 @@ TELAR_PORTABLE void assemble(const Point& side, const Offsets<V>& offset, const 
                              V density, std::array<V, Fields.size()>& sum) {
     const V twice = density + density;
     const auto w = [&](int a, int i, int m) { return sheets.w[component(a, i, m)]; };
-    const auto moment = [&](int a, int m) { return offset[a][1] * w(a, 1, m) - offset[a][0] * w(a, 0, m); };
+    const auto moment = [&](int a, int m) {
+        return offset[a][1] * w(a, 1, m) - offset[a][0] * w(a, 0, m);
+    };
     unroll<3>([&](auto axis) {
         constexpr int a = decltype(axis)::value;
         constexpr int b = (a + 1) % 3;
-        accumulate<Fields, vector_component(a)>(sum, twice * (moment(0, a) + moment(1, a) + moment(2, a)));
+        accumulate<Fields, vector_component(a)>(
+            sum, twice * (moment(0, a) + moment(1, a) + moment(2, a)));
         accumulate<Fields, tensor_component(a, a)>(sum, twice * (w(a, 0, a) - w(a, 1, a)));
         accumulate<Fields, tensor_component(a, b)>(sum, twice * (w(a, 0, b) - w(a, 1, b)));
         if constexpr (Fields.has(Field::potential)) {
@@ -218,7 +229,8 @@ TELAR_PORTABLE void assemble(const Point& side, const Offsets<V>& offset, const 
             // Σ s s A B E over the four edges along c, less ½ Σ s A² Ω over the two faces of a.
             const V edges = V(side[a]) * (V(side[b]) * sheets.edge[c] - offset[b][1] * w(a, 0, b)) -
                             offset[a][1] * moment(b, a);
-            const V angles = offset[a][1] * offset[a][1] * w(a, 1, a) - offset[a][0] * offset[a][0] * w(a, 0, a);
+            const V angles =
+                offset[a][1] * offset[a][1] * w(a, 1, a) - offset[a][0] * offset[a][0] * w(a, 0, a);
             accumulate<Fields, Field::potential>(sum, twice * edges - density * angles);
         }
     });
@@ -230,7 +242,8 @@ guarded_fields(const Box& box, V density, std::array<V, 3> station) {
     const Offsets<V> offset = offsets(box, station);
     std::array<V, Fields.size()> sum;
     sum.fill(V(0.0));
-    assemble<Fields>({box.side(0), box.side(1), box.side(2)}, offset, guarded_sheets(offset), density, sum);
+    assemble<Fields>({box.side(0), box.side(1), box.side(2)}, offset, guarded_sheets(offset),
+                     density, sum);
     return sum;
 }
 
@@ -255,12 +268,15 @@ TELAR_PORTABLE void add(const Box& box, V density, std::array<V, 3> station, boo
             delicate = delicate || simd::max(gap[a], across) < V(edge_guard * side[a]);
         });
         if (simd::any(delicate)) {
-            const auto guarded = guarded_fields<Fields>(box, simd::select(delicate, density, zero), station);
+            const auto guarded =
+                guarded_fields<Fields>(box, simd::select(delicate, density, zero), station);
             unroll<Fields.size()>([&](auto field) { sum[field] = sum[field] + guarded[field]; });
             // Those lanes go on with no density, at a harmless place.
             density = simd::select(delicate, zero, density);
             const double away = 4 * (side[0] + side[1] + side[2]);
-            unroll<3>([&](auto a) { station[a] = simd::select(delicate, V(box.high[a] + away), station[a]); });
+            unroll<3>([&](auto a) {
+                station[a] = simd::select(delicate, V(box.high[a] + away), station[a]);
+            });
         }
     }
 

@@ -4,10 +4,11 @@
 //
 // With half-sides h and S = x² + y² + z² from the centre,
 //   U/m = Π_axes Σ_k (h∂)²ᵏ/(2k + 1)!  applied to S^(−1/2).
-// Laplace's equation replaces ∂z² by −∂x² − ∂y², which leaves a function F(X, Y, S) of X = x², Y = y²:
+// Laplace's equation replaces ∂z² by −∂x² − ∂y², which leaves a function F(X, Y, S) of X = x², Y =
+// y²:
 //   F = Σ_n Σ_{i+j≤n} C(n, i, j) Xⁱ Yʲ (d/dS)^(n+i+j) S^(−1/2).
-// Each derivative of F is a power of S times a polynomial in t = d²/S, u = X/S and v = Y/S, where d is
-// the half-diagonal. A series of degree N keeps n ≤ N, that is, multipoles up to order 2N.
+// Each derivative of F is a power of S times a polynomial in t = d²/S, u = X/S and v = Y/S, where d
+// is the half-diagonal. A series of degree N keeps n ≤ N, that is, multipoles up to order 2N.
 
 #include <telar/codelets/gravity/fields.hpp>
 #include <telar/geometry/box.hpp>
@@ -21,7 +22,8 @@ constexpr int top_degree(FieldSet fields) {
 }
 
 /// The squared distance, in half-diagonals, beyond which a degree is within half the tolerance.
-/// The first order left out, l, changes T by at most (l + 2)/2·(d/R)ˡ of its norm, and g and U by less.
+/// The first order left out, l, changes T by at most (l + 2)/2·(d/R)ˡ of its norm, and g and U by
+/// less.
 inline double reach(int degree, double tolerance) {
     return std::pow((2 * degree + 4) / tolerance, 1.0 / (degree + 1));
 }
@@ -36,8 +38,15 @@ struct Derivative {
 enum Name : int { f, f_s, f_x, f_y, f_ss, f_xs, f_ys, f_xy, f_xx, name_count };
 
 constexpr Derivative derivative(int name) {
-    return std::array<Derivative, name_count>{{{0, 0, 0}, {0, 0, 1}, {1, 0, 0}, {0, 1, 0}, {0, 0, 2},
-                                               {1, 0, 1}, {0, 1, 1}, {1, 1, 0}, {2, 0, 0}}}[name];
+    return std::array<Derivative, name_count>{{{0, 0, 0},
+                                               {0, 0, 1},
+                                               {1, 0, 0},
+                                               {0, 1, 0},
+                                               {0, 0, 2},
+                                               {1, 0, 1},
+                                               {0, 1, 1},
+                                               {1, 1, 0},
+                                               {2, 0, 0}}}[name];
 }
 
 constexpr bool is_needed(FieldSet fields, int name) {
@@ -96,7 +105,8 @@ TELAR_PORTABLE auto coefficients(const Point& squares) {
     unroll<3>([&](auto axis) {
         series[axis][0] = 1;
         unroll<Degree>([&](auto k) {
-            constexpr double factor = (decltype(axis)::value == 2 ? -1.0 : 1.0) / falling(2 * decltype(k)::value + 3, 2);
+            constexpr double factor =
+                (decltype(axis)::value == 2 ? -1.0 : 1.0) / falling(2 * decltype(k)::value + 3, 2);
             series[axis][k + 1] = series[axis][k] * (squares[axis] * factor);
         });
     });
@@ -174,7 +184,8 @@ struct Series {
     /// base + t·value, where the series is long enough to have that derivative.
     template <int Which>
     TELAR_PORTABLE T plus(const T& base) const {
-        if constexpr (Degree >= derivative(Which).x + derivative(Which).y && is_needed(Fields, Which)) {
+        if constexpr (Degree >= derivative(Which).x + derivative(Which).y &&
+                      is_needed(Fields, Which)) {
             return base + t * value<Which>();
         } else {
             return base;
@@ -192,7 +203,8 @@ TELAR_PORTABLE void add(const Table<Fields, Real>& table, Real half_diagonal2, c
     const T s = inverse * inverse;
     const T x_s = offset[0] * s;
     const T y_s = offset[1] * s;
-    const Series<Fields, Degree, T, Real> series{table, s * half_diagonal2, x_s * offset[0], y_s * offset[1]};
+    const Series<Fields, Degree, T, Real> series{table, s * half_diagonal2, x_s * offset[0],
+                                                 y_s * offset[1]};
     const T m_r = mass * inverse;
     const T m_r3 = m_r * s;
     const T mx_r3 = m_r3 * offset[0];

@@ -12,7 +12,8 @@ namespace {
 
 /// Densities that are equal may have been summed in different orders.
 double noise(Octants octants) {
-    return 1e-13 * std::abs(std::ranges::max(octants, {}, [](double density) { return std::abs(density); }));
+    return 1e-13 * std::abs(std::ranges::max(octants, {},
+                                             [](double density) { return std::abs(density); }));
 }
 
 /// The mean density, signed by the side of each axis whose bit is in `axes`. One axis measures a

@@ -33,7 +33,8 @@ struct OctantPair {
     TELAR_PORTABLE static void prepare(const Prism& prism, Prepared& prepared) { prepared = prism; }
 
     template <class Lanes>
-    TELAR_PORTABLE static void add(const Prism* prisms, int count, const std::array<Lanes, 3>& station,
+    TELAR_PORTABLE static void add(const Prism* prisms, int count,
+                                   const std::array<Lanes, 3>& station,
                                    std::array<Lanes, outputs>& sum) {
         using V = typename Lanes::Part;
         for (const Prism* prism = prisms; prism != prisms + count; ++prism) {
@@ -44,11 +45,13 @@ struct OctantPair {
             };
             unroll<Lanes::parts>([&](auto k) {
                 const auto spans = [&](int axis) {
-                    return V(prism->box.low[axis]) <= station[axis].part[k] && station[axis].part[k] <= V(prism->box.high[axis]);
+                    return V(prism->box.low[axis]) <= station[axis].part[k] &&
+                           station[axis].part[k] <= V(prism->box.high[axis]);
                 };
                 if (simd::any(spans(0) && spans(1))) {
                     unroll<8>([&](auto octant) {
-                        const auto inside = covers(0, (octant & 1) != 0, k) && covers(1, (octant & 2) != 0, k) &&
+                        const auto inside = covers(0, (octant & 1) != 0, k) &&
+                                            covers(1, (octant & 2) != 0, k) &&
                                             covers(2, (octant & 4) != 0, k);
                         sum[octant].part[k] += simd::select(inside, V(prism->density), V(0.0));
                     });

@@ -35,18 +35,21 @@ TELAR_PORTABLE void PrismPair<Fields, Real>::prepare(const Prism& prism, Prepare
     });
     const double half_diagonal2 = squares[0] + squares[1] + squares[2];
     const double scale = 1 / half_diagonal2;
-    multipole::expand<Fields, Real>({squares[0] * scale, squares[1] * scale, squares[2] * scale}, prepared.table);
+    multipole::expand<Fields, Real>({squares[0] * scale, squares[1] * scale, squares[2] * scale},
+                                    prepared.table);
     prepared.half_diagonal2 = static_cast<Real>(half_diagonal2);
     prepared.mass = static_cast<Real>(prism.density * box.volume());
     prepared.prism = prism;
 
-    // A series must also be far beside the rounding of the centre, as a tiny prism in UTM may not be.
+    // A series must also be far beside the rounding of the centre, as a tiny prism in UTM may not
+    // be.
     constexpr double epsilon = std::numeric_limits<double>::epsilon();
     constexpr double centre_error = std::is_same_v<Real, float> ? 16 * epsilon : epsilon / 2;
     const double blur = farthest * (8 * centre_error / forms.tolerance);
     constexpr int top = multipole::top_degree(Fields);
     unroll<top + 1>([&](auto degree) {
-        prepared.reach[degree] = static_cast<Real>(std::max(forms.reach[degree] * half_diagonal2, blur * blur));
+        prepared.reach[degree] =
+            static_cast<Real>(std::max(forms.reach[degree] * half_diagonal2, blur * blur));
     });
     const double thinnest = std::min(box.side(0), std::min(box.side(1), box.side(2)));
     const double exact = std::min(thinnest * (forms.tolerance / (32 * epsilon)), 1e15);
@@ -62,27 +65,31 @@ namespace detail {
 
 /// The lowest degree from `Degree` down that serves all lanes.
 template <FieldSet Fields, int Degree, class Prepared, class Least, class Far>
-TELAR_PORTABLE void add_series(const Prepared& prism, const Least& least, const std::array<Far, 3>& offset,
-                               const Far& distance2, std::array<Far, Fields.size()>& sum) {
+TELAR_PORTABLE void add_series(const Prepared& prism, const Least& least,
+                               const std::array<Far, 3>& offset, const Far& distance2,
+                               std::array<Far, Fields.size()>& sum) {
     if constexpr (Degree > 0) {
         if (simd::above(least, prism.reach[Degree - 1])) {
             add_series<Fields, Degree - 1>(prism, least, offset, distance2, sum);
             return;
         }
     }
-    multipole::add<Fields, Degree>(prism.table, prism.half_diagonal2, Far(prism.mass), offset, distance2, sum);
+    multipole::add<Fields, Degree>(prism.table, prism.half_diagonal2, Far(prism.mass), offset,
+                                   distance2, sum);
 }
 
 /// Adds the prisms that are far from all stations. Returns a bit for each of the others.
 template <FieldSet Fields, class Real, class Prepared, class Lanes, class Far>
-TELAR_PORTABLE unsigned add_far(const Prepared* prisms, int count, const std::array<Lanes, 3>& station,
+TELAR_PORTABLE unsigned add_far(const Prepared* prisms, int count,
+                                const std::array<Lanes, 3>& station,
                                 std::array<Far, Fields.size()>& sum) {
     constexpr int top = multipole::top_degree(Fields);
     std::array<Far, 3> position;
     std::array<Far, 3> position_rest;
     unroll<3>([&](auto axis) {
         position[axis] = simd::convert<Real>(station[axis]);
-        position_rest[axis] = simd::convert<Real>(station[axis] - simd::convert<double>(position[axis]));
+        position_rest[axis] =
+            simd::convert<Real>(station[axis] - simd::convert<double>(position[axis]));
     });
     unsigned near = 0;
     for (int index = 0; index < count; ++index) {
@@ -113,8 +120,8 @@ straggler_fields(const Prepared& prism, V mass, std::array<V, 3> offset, V dista
     std::array<One, Fields.size()> sum;
     sum.fill(0.0);
     multipole::add<Fields, multipole::top_degree(Fields)>(
-        prism.table, prism.half_diagonal2, std::bit_cast<One>(mass), std::bit_cast<std::array<One, 3>>(offset),
-        std::bit_cast<One>(distance2), sum);
+        prism.table, prism.half_diagonal2, std::bit_cast<One>(mass),
+        std::bit_cast<std::array<One, 3>>(offset), std::bit_cast<One>(distance2), sum);
     return std::bit_cast<std::array<V, Fields.size()>>(sum);
 }
 
@@ -138,12 +145,14 @@ near_fields(const Prepared* prisms, unsigned near, std::array<V, 3> station) {
         const V reach(prepared.exact_reach);
         const auto far = distance2 > reach;
         if (simd::any(far)) {
-            const auto fields = straggler_fields<Fields>(prepared, simd::select(far, V(prepared.mass), zero), offset,
-                                                         simd::select(far, distance2, reach));
+            const auto fields =
+                straggler_fields<Fields>(prepared, simd::select(far, V(prepared.mass), zero),
+                                         offset, simd::select(far, distance2, reach));
             unroll<Fields.size()>([&](auto field) { sum[field] = sum[field] + fields[field]; });
         }
-        faces::add<Fields, V>(box, simd::select(far, zero, V(density)), station,
-                              simd::any(distance2 < V(faces::guarded_reach * prepared.half_diagonal2)), sum);
+        faces::add<Fields, V>(
+            box, simd::select(far, zero, V(density)), station,
+            simd::any(distance2 < V(faces::guarded_reach * prepared.half_diagonal2)), sum);
     }
     return sum;
 }
@@ -163,7 +172,8 @@ TELAR_PORTABLE void PrismPair<Fields, Real>::add(const Prepared* prisms, int cou
         std::array<decltype(simd::convert<Real>(station[0])), outputs> far;
         unroll<outputs>([&](auto field) { far[field] = Real{0}; });
         near = detail::add_far<Fields, Real>(prisms, count, station, far);
-        unroll<outputs>([&](auto field) { sum[field] = sum[field] + simd::convert<double>(far[field]); });
+        unroll<outputs>(
+            [&](auto field) { sum[field] = sum[field] + simd::convert<double>(far[field]); });
     }
     if (near != 0) {
         unroll<Lanes::parts>([&](auto k) {

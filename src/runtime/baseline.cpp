@@ -13,7 +13,9 @@ double raw_starpu_seconds(Runtime& runtime, int tasks, int chains) {
     model.arch_cost_function = [](starpu_task*, starpu_perfmodel_arch*, unsigned) { return 3.0; };
     starpu_codelet codelet{};
     codelet.cpu_funcs[0] = [](void** tiles, void*) {
-        const auto value = [&](int index) { return std::bit_cast<double*>(STARPU_VARIABLE_GET_PTR(tiles[index])); };
+        const auto value = [&](int index) {
+            return std::bit_cast<double*>(STARPU_VARIABLE_GET_PTR(tiles[index]));
+        };
         *value(0) += *value(1) + *value(2);
     };
     codelet.model = &model;
@@ -26,7 +28,8 @@ double raw_starpu_seconds(Runtime& runtime, int tasks, int chains) {
     std::vector<starpu_data_handle_t> handles(values.size());
     for (std::size_t index = 0; index < values.size(); ++index) {
         starpu_variable_data_register(&handles[index], STARPU_MAIN_RAM,
-                                      reinterpret_cast<std::uintptr_t>(&values[index]), sizeof(double));
+                                      reinterpret_cast<std::uintptr_t>(&values[index]),
+                                      sizeof(double));
     }
     const auto start = std::chrono::steady_clock::now();
     runtime.engine()->wake();

@@ -41,7 +41,8 @@ void EnergyMeter::add_packages(const fs::path& powercap) {
         }
     }
     if (sensors_.empty()) {
-        sensors_.push_back({"cpu", [] { return std::nullopt; }, "this machine has no RAPL counters"});
+        sensors_.push_back(
+            {"cpu", [] { return std::nullopt; }, "this machine has no RAPL counters"});
     }
 }
 
@@ -56,8 +57,9 @@ void EnergyMeter::add_card(const Card& card) {
         }
         return std::nullopt;
     };
-    sensors_.push_back({"gpu " + card.pci_address, counter,
-                        found ? "this card has no energy counter" : "NVML does not find this card"});
+    sensors_.push_back(
+        {"gpu " + card.pci_address, counter,
+         found ? "this card has no energy counter" : "NVML does not find this card"});
 }
 
 EnergyMeter::EnergyMeter(const std::vector<Card>& cards, const fs::path& powercap) {
@@ -95,11 +97,13 @@ std::vector<Energy> EnergyMeter::read() {
     for (Sensor& sensor : sensors_) {
         advance(sensor);
         if (sensor.last && sensor.joules > 0) {
-            energies.push_back({sensor.domain, sensor.joules, "counter",
-                                brief ? "rough: counters tick coarsely, and the run took under 2 s" : ""});
+            energies.push_back(
+                {sensor.domain, sensor.joules, "counter",
+                 brief ? "rough: counters tick coarsely, and the run took under 2 s" : ""});
         } else {
-            energies.push_back({sensor.domain, std::nullopt, "unavailable",
-                                sensor.last ? "the run ended before the counter ticked" : sensor.trouble});
+            energies.push_back(
+                {sensor.domain, std::nullopt, "unavailable",
+                 sensor.last ? "the run ended before the counter ticked" : sensor.trouble});
         }
     }
     return energies;

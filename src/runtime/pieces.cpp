@@ -18,7 +18,7 @@ std::vector<Piece> cut(const Grid& grid, Piece whole, NextArea next_area) {
         const double area = next_area(left);
         Piece piece = uncut.back();
         uncut.pop_back();
-        const auto trim = [&](Range Piece::*axis, Range Piece::*other, std::size_t grain) {
+        const auto trim = [&](Range Piece::* axis, Range Piece::* other, std::size_t grain) {
             const double grains = area / static_cast<double>((piece.*other).size() * grain);
             const double size = std::max(1.0, std::ceil(grains)) * static_cast<double>(grain);
             if (size < static_cast<double>((piece.*axis).size())) {
@@ -61,10 +61,10 @@ std::pair<Piece, Piece> divide(const Grid& grid, Piece whole, double fraction) {
     const bool too_short = static_cast<double>(grains(grid.between)) * fraction < 4 &&
                            grains(other) > grains(grid.between);
     const Axis axis = too_short ? other : grid.between;
-    const auto kept = static_cast<std::size_t>(
-        std::round(static_cast<double>(grains(axis)) * (1 - fraction)));
+    const auto kept =
+        static_cast<std::size_t>(std::round(static_cast<double>(grains(axis)) * (1 - fraction)));
 
-    Range Piece::*range = axis == Axis::rows ? &Piece::rows : &Piece::columns;
+    Range Piece::* range = axis == Axis::rows ? &Piece::rows : &Piece::columns;
     const std::size_t grain = axis == Axis::rows ? grid.row_grain : grid.column_grain;
     Piece first = whole;
     Piece second = whole;

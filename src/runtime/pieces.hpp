@@ -24,8 +24,9 @@ struct Grid {
     std::size_t columns = 1;
     std::size_t row_grain = 1; ///< Cuts fall on multiples of the grains.
     std::size_t column_grain = 1;
-    std::size_t band = 4096;     ///< The rows that a core works on at once; a multiple of the grain.
-    Axis between = Axis::rows; ///< The axis that is shared out between devices, where it is long enough.
+    std::size_t band = 4096; ///< The rows that a core works on at once; a multiple of the grain.
+    Axis between =
+        Axis::rows; ///< The axis that is shared out between devices, where it is long enough.
 };
 
 /// Cuts `whole` into pieces for cores. The first are large and the last small, down to

@@ -33,20 +33,22 @@ RuntimeOptions with_environment(RuntimeOptions options) {
 } // namespace
 
 const std::vector<std::string>& schedulers() {
-    static const std::vector<std::string> names{"lws",  "ws",    "eager", "prio", "random",
-                                                "dmda", "dmdas", "dmdar"};
+    static const std::vector<std::string> names{"lws",    "ws",   "eager", "prio",
+                                                "random", "dmda", "dmdas", "dmdar"};
     return names;
 }
 
 Runtime::Runtime(const RuntimeOptions& options)
-    : engine_(new detail::Engine(with_environment(options)), [thrown = std::uncaught_exceptions()](auto* engine) {
-          // Stopping would wait for ranks that may never come. The exit of this one ends them.
-          if (engine->world.distributed() && std::uncaught_exceptions() > thrown) {
-              engine->world.broken = true;
-          } else {
-              delete engine;
-          }
-      }) {}
+    : engine_(new detail::Engine(with_environment(options)),
+              [thrown = std::uncaught_exceptions()](auto* engine) {
+                  // Stopping would wait for ranks that may never come. The exit of this one ends
+                  // them.
+                  if (engine->world.distributed() && std::uncaught_exceptions() > thrown) {
+                      engine->world.broken = true;
+                  } else {
+                      delete engine;
+                  }
+              }) {}
 
 void Runtime::wait() {
     engine_->wait();

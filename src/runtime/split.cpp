@@ -118,8 +118,9 @@ public:
         if (!engine_.can_run(Device::gpu, profile_, accesses_)) {
             // The built-in rate, not the learnt one: the cuts, and so the bits, must not vary.
             const double area_rate = whole.area() / tuning::core_rates().seconds(flops);
-            const auto claims = std::make_shared<Claims>(taper(
-                grid_, whole, std::max(1, engine_.cpus), area_rate * tuning::shortest_piece_seconds));
+            const auto claims =
+                std::make_shared<Claims>(taper(grid_, whole, std::max(1, engine_.cpus),
+                                               area_rate * tuning::shortest_piece_seconds));
             to_cores(claims, area_rate * tuning::longest_slice_seconds, result_, 0);
             return;
         }
@@ -163,15 +164,18 @@ private:
             auto task = make_task<CoreTask>(call_->cost(piece));
             task->claims = claims;
             task->index = index++;
-            const double columns = std::min(slice_area, piece.area()) / static_cast<double>(piece.rows.size());
+            const double columns =
+                std::min(slice_area, piece.area()) / static_cast<double>(piece.rows.size());
             task->step = grid_.column_grain *
                          divide_up(1 + static_cast<std::size_t>(columns), grid_.column_grain);
             parts.push_back(accumulator(piece.rows.size()));
             accesses_[0] = {&parts.back().storage(), Mode::write};
-            detail::submit(engine_, std::move(task), accesses_, {engine_.next_piece_priority(), Where::cpu});
+            detail::submit(engine_, std::move(task), accesses_,
+                           {engine_.next_piece_priority(), Where::cpu});
             // In a tree, a late piece holds up only a few of the merges.
             if (index == claims->pieces.size() || claims->pieces[index].rows != piece.rows) {
-                runtime_.submit<AddRows>(merge_on_cpu, sum, reduce(runtime_, parts, merge_on_cpu), piece.rows.begin - first_row);
+                runtime_.submit<AddRows>(merge_on_cpu, sum, reduce(runtime_, parts, merge_on_cpu),
+                                         piece.rows.begin - first_row);
                 parts.clear();
             }
         }
@@ -186,14 +190,16 @@ private:
         };
         // Several GPUs take turns along the axis, which evens out a cost that varies along it.
         const int gpus = seconds < tuning::shortest_piece_seconds ? 1 : engine_.gpus;
-        const int turns = std::max(gpus > 1 && seconds > tuning::longest_slice_seconds ? 4 : 1,
-                                   static_cast<int>(std::ceil(seconds / tuning::longest_kernel_seconds)));
+        const int turns =
+            std::max(gpus > 1 && seconds > tuning::longest_slice_seconds ? 4 : 1,
+                     static_cast<int>(std::ceil(seconds / tuning::longest_kernel_seconds)));
         for (int gpu = 1; gpu < gpus; ++gpu) {
             sums.push_back(accumulator(grid_.rows));
             const Access zeroed{&sums.back().storage(), Mode::write};
             engine_.route(Zero::name, {&zeroed, 1}, 0);
-            engine_.launch(std::make_unique<Call<Zero>>(Out<double>{nullptr, grid_.rows, result_.columns()}),
-                           {&zeroed, 1}, {.where = Where::gpu}, gpu);
+            engine_.launch(
+                std::make_unique<Call<Zero>>(Out<double>{nullptr, grid_.rows, result_.columns()}),
+                {&zeroed, 1}, {.where = Where::gpu}, gpu);
         }
         for (int left = gpus * turns; left > 0 && work.area() > 0; --left) {
             auto task = make_task<GpuTask>(0);
@@ -234,7 +240,8 @@ void submit_split(Runtime& runtime, const Grid& grid, Profile& profile,
     }
     for (const Access& access : accesses.subspan(1)) {
         if (access.mode != Mode::read && access.mode != Mode::scratch) {
-            throw InputError(fmt::format("{} is split, so it may write only its result", profile.name));
+            throw InputError(
+                fmt::format("{} is split, so it may write only its result", profile.name));
         }
     }
     if (grid.rows > 0 && grid.columns > 0 && runtime.engine()->route(profile.name, accesses, 0)) {

@@ -54,7 +54,7 @@ struct Task {
     virtual void run(Gpu* gpu, void* const* buffers) = 0;
 
     Profile& profile;
-    double flops; ///< A task that finds more or less to do corrects this as it runs.
+    double flops;               ///< A task that finds more or less to do corrects this as it runs.
     double flops_announced = 0; ///< The part that it has reported as progress while running.
     double bytes = 0;           ///< Its memory traffic; by default, the size of its tiles.
 

@@ -16,7 +16,8 @@
 // g++ 12 warns of the deliberately undefined operands in its own AVX-512 header.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized" // NOLINT(clang-diagnostic-unknown-warning-option)
+#pragma GCC diagnostic ignored                                                                     \
+    "-Wmaybe-uninitialized" // NOLINT(clang-diagnostic-unknown-warning-option)
 #include <xsimd/xsimd.hpp>
 #pragma GCC diagnostic pop
 #endif

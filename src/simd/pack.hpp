@@ -65,7 +65,8 @@ template <int Degree, class T, class Coefficient>
 TELAR_PORTABLE T horner(const T& x, Coefficient coefficient) {
     T sum = coefficient(std::integral_constant<int, Degree>{});
     unroll<Degree>([&](auto step) {
-        sum = sum * x + T(coefficient(std::integral_constant<int, Degree - 1 - decltype(step)::value>{}));
+        sum = sum * x +
+              T(coefficient(std::integral_constant<int, Degree - 1 - decltype(step)::value>{}));
     });
     return sum;
 }

@@ -8,8 +8,8 @@ namespace telar::tuning {
 
 /// What one worker sustains.
 struct Rates {
-    double flops = 0; ///< A second, in double precision.
-    double bytes = 0; ///< A second, from its own memory.
+    double flops = 0;   ///< A second, in double precision.
+    double bytes = 0;   ///< A second, from its own memory.
     double latency = 0; ///< Seconds that any task takes.
 
     double seconds(double task_flops, double task_bytes = 0) const {

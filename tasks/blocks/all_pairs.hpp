@@ -24,7 +24,10 @@ template <class Pair>
 Tiled<double> all_pairs_sum(Runtime& runtime, const Tiled<typename Pair::Target>& targets,
                             const Tiled<typename Pair::Source>& sources, const Pair& pair,
                             Split split = Split::targets, Launch launch = {}) {
-    const Tiled<double> sums(runtime, targets.rows(), targets.tile_rows(), Pair::outputs);
+    if (launch.threads < 32 || launch.threads > Launch::most_threads || launch.threads % 32 != 0) {
+        throw InputError("a CUDA block has a multiple of 32 threads, up to 256");
+    }
+    Tiled<double> sums(runtime, targets.rows(), targets.tile_rows(), Pair::outputs);
     const auto add = [&](const Tile<double>& sum, std::size_t target, const auto& source) {
         const Grid grid{.rows = sum.rows(),
                         .columns = source.rows(),

@@ -38,8 +38,10 @@ std::vector<Field> parse_fields(const std::vector<std::string>& names) {
             }
         }
         if (!known) {
-            throw InputError(fmt::format("there is no field '{}'; choose from potential, g_e, g_n, g_z, g_ee, g_nn, "
-                                         "g_zz, g_en, g_ez, g_nz, vector, tensor and all", name));
+            throw InputError(fmt::format(
+                "there is no field '{}'; choose from potential, g_e, g_n, g_z, g_ee, g_nn, "
+                "g_zz, g_en, g_ez, g_nz, vector, tensor and all",
+                name));
         }
     }
     return fields;

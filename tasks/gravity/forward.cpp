@@ -22,15 +22,18 @@ constexpr std::size_t most_tile_prisms = 1 << 18;
 using Indices = std::vector<std::size_t>;
 
 bool within(const Point& point, double limit) {
-    return std::abs(point[0]) <= limit && std::abs(point[1]) <= limit && std::abs(point[2]) <= limit;
+    return std::abs(point[0]) <= limit && std::abs(point[1]) <= limit &&
+           std::abs(point[2]) <= limit;
 }
 
 void check_options(const ForwardOptions& options) {
     if (options.fields.empty()) {
         throw InputError("no field was asked for");
     }
-    if (std::isnan(options.tolerance) || options.tolerance < tightest_tolerance || options.tolerance > 0.1) {
-        throw InputError(fmt::format("the tolerance must lie between {} and 0.1, not {}", tightest_tolerance, options.tolerance));
+    if (std::isnan(options.tolerance) || options.tolerance < tightest_tolerance ||
+        options.tolerance > 0.1) {
+        throw InputError(fmt::format("the tolerance must lie between {} and 0.1, not {}",
+                                     tightest_tolerance, options.tolerance));
     }
     if (!std::isfinite(options.gravitational_constant) || options.gravitational_constant <= 0) {
         throw InputError(fmt::format("G must be positive, not {}", options.gravitational_constant));
@@ -41,13 +44,16 @@ void check_options(const ForwardOptions& options) {
     }
     if (precision != options.knobs.end() && precision->second == "mixed" &&
         options.tolerance < tightest_mixed_tolerance) {
-        throw InputError(fmt::format("mixed precision cannot meet a tolerance of {}: ask for {} or more, or use double",
-                                     options.tolerance, tightest_mixed_tolerance));
+        throw InputError(fmt::format(
+            "mixed precision cannot meet a tolerance of {}: ask for {} or more, or use double",
+            options.tolerance, tightest_mixed_tolerance));
     }
 }
 
-Tiled<Point> tile_stations(Runtime& runtime, std::span<const Point> stations, const Indices& chosen) {
-    Tiled<Point> tiles(runtime, chosen.size(), even_tile_rows(runtime, chosen.size(), most_tile_stations));
+Tiled<Point> tile_stations(Runtime& runtime, std::span<const Point> stations,
+                           const Indices& chosen) {
+    Tiled<Point> tiles(runtime, chosen.size(),
+                       even_tile_rows(runtime, chosen.size(), most_tile_stations));
     tiles.generate([&](std::size_t row) { return stations[chosen[row]]; });
     return tiles;
 }
@@ -81,17 +87,20 @@ void settle_boundaries(const std::vector<double>& octants, const Indices& statio
         for (std::size_t column = 0; column < width; ++column) {
             const Field field = options.fields[column];
             if (info(field).order == 2) {
-                values[column] += boundary_term(around, field) * info(field).scale * options.gravitational_constant;
+                values[column] += boundary_term(around, field) * info(field).scale *
+                                  options.gravitational_constant;
             }
         }
         result.buried_stations += is_buried(around) ? 1 : 0;
-        result.singular_stations += std::ranges::any_of(values, [](double value) { return std::isnan(value); }) ? 1 : 0;
+        result.singular_stations +=
+            std::ranges::any_of(values, [](double value) { return std::isnan(value); }) ? 1 : 0;
     }
 }
 
 } // namespace
 
-ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> stations, ForwardOptions options)
+ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> stations,
+                         ForwardOptions options)
     : prisms_(prisms), stations_(stations), options_(std::move(options)) {
     check_options(options_);
     tuning::candidates(knobs(), options_.knobs);
@@ -99,11 +108,13 @@ ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> s
     for (const Prism& prism : prisms) {
         const Box& box = prism.box;
         if (!within(box.low, coordinate_limit) || !within(box.high, coordinate_limit) ||
-            !within({prism.density, 0, 0}, density_limit) || box.side(0) < 0 || box.side(1) < 0 || box.side(2) < 0) {
-            throw InputError(fmt::format("prism {} runs from ({}) to ({}) with density {}: its bounds must be in "
-                                         "order and within ±{} m, and its density within ±{} kg/m³",
-                                         &prism - prisms.data(), fmt::join(box.low, ", "), fmt::join(box.high, ", "),
-                                         prism.density, coordinate_limit, density_limit));
+            !within({prism.density, 0, 0}, density_limit) || box.side(0) < 0 || box.side(1) < 0 ||
+            box.side(2) < 0) {
+            throw InputError(fmt::format(
+                "prism {} runs from ({}) to ({}) with density {}: its bounds must be in "
+                "order and within ±{} m, and its density within ±{} kg/m³",
+                &prism - prisms.data(), fmt::join(box.low, ", "), fmt::join(box.high, ", "),
+                prism.density, coordinate_limit, density_limit));
         }
         extent.include(box.low);
         extent.include(box.high);
@@ -111,8 +122,9 @@ ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> s
     extent_ = extent;
     for (const Point& station : stations) {
         if (!within(station, coordinate_limit)) {
-            throw InputError(fmt::format("station {} is at ({}): it must be within ±{} m", &station - stations.data(),
-                                         fmt::join(station, ", "), coordinate_limit));
+            throw InputError(fmt::format("station {} is at ({}): it must be within ±{} m",
+                                         &station - stations.data(), fmt::join(station, ", "),
+                                         coordinate_limit));
         }
     }
 }
@@ -133,15 +145,19 @@ double ForwardPlan::pairs() const {
 }
 
 DirectSum ForwardPlan::direct(const tuning::Settings& choices, double tolerance) const {
-    DirectSum sum{kernel_fields(options_.fields), tolerance, choices.at("precision") == "mixed",
+    DirectSum sum{kernel_fields(options_.fields),
+                  tolerance,
+                  choices.at("precision") == "mixed",
                   choices.at("split") == "stations" ? Split::targets : Split::sources,
-                  {std::stoi(choices.at("threads")), std::stoi(choices.at("blocks"))}, 0};
+                  {std::stoi(choices.at("threads")), std::stoi(choices.at("blocks"))},
+                  0};
     // The mean over a lattice of pairs; 89 of 233 is a golden step.
     constexpr std::size_t samples = 233;
     const Forms forms(tolerance);
     for (std::size_t index = 0; index < samples && pairs() > 0; ++index) {
-        const Forms::Cost cost = forms.cost(sum.fields, prisms_[index * prisms_.size() / samples],
-                                            stations_[index * 89 % samples * stations_.size() / samples]);
+        const Forms::Cost cost =
+            forms.cost(sum.fields, prisms_[index * prisms_.size() / samples],
+                       stations_[index * 89 % samples * stations_.size() / samples]);
         sum.flops += cost.flops * (cost.far && sum.mixed ? 0.6 : 1) / samples;
     }
     return sum;
@@ -157,8 +173,9 @@ tuning::Settings ForwardPlan::choose(int ranks) const {
         // Each rank that meets a prism expands it, which costs as much as some 100 pairs.
         const bool by_stations = choices.at("split") == "stations";
         const double work = flops * prisms * (stations + (by_stations ? ranks : 1) * 100) / ranks;
-        const double bytes = by_stations ? prisms * sizeof(Prism)
-                                         : stations * (sizeof(Point) + 2 * sizeof(double) * field_count);
+        const double bytes = by_stations
+                                 ? prisms * sizeof(Prism)
+                                 : stations * (sizeof(Point) + 2 * sizeof(double) * field_count);
         return tuning::core_rates().seconds(work) + (ranks > 1 ? bytes / tuning::network_bytes : 0);
     };
     return tuning::choose({knobs(), seconds}, options_.knobs);
@@ -169,7 +186,8 @@ double ForwardPlan::flops() const {
 }
 
 std::size_t ForwardPlan::memory_bytes() const {
-    const std::size_t numbers = 2 * kernel_fields(options_.fields).size() + options_.fields.size() + 1;
+    const std::size_t numbers =
+        2 * kernel_fields(options_.fields).size() + options_.fields.size() + 1;
     return stations_.size() * (sizeof(Point) + numbers * sizeof(double));
 }
 
@@ -186,17 +204,21 @@ ForwardResult ForwardPlan::compute(Runtime& runtime) const {
 
     const Indices order = morton_order(stations_);
     const Tiled<Point> stations = tile_stations(runtime, stations_, order);
-    const auto prisms = Tiled<Prism>::borrow(runtime, prisms_, even_tile_rows(runtime, prisms_.size(), most_tile_prisms));
+    const auto prisms = Tiled<Prism>::borrow(
+        runtime, prisms_, even_tile_rows(runtime, prisms_.size(), most_tile_prisms));
     Tiled<double> sums = direct_sum(runtime, stations, prisms, sum);
 
     Indices amid;
-    std::ranges::copy_if(order, std::back_inserter(amid), [&](std::size_t station) { return extent_.contains(stations_[station]); });
-    const Tiled<double> octants = all_pairs_sum(runtime, tile_stations(runtime, stations_, amid), prisms, OctantPair{}, sum.split);
+    std::ranges::copy_if(order, std::back_inserter(amid),
+                         [&](std::size_t station) { return extent_.contains(stations_[station]); });
+    const Tiled<double> octants = all_pairs_sum(runtime, tile_stations(runtime, stations_, amid),
+                                                prisms, OctantPair{}, sum.split);
 
     // Each pair is within the tolerance. Where the prisms' fields cancel, their sum may not be.
     const Sample sample(order.size());
     Indices sampled;
-    std::ranges::transform(sample.rows(), std::back_inserter(sampled), [&](std::size_t row) { return order[row]; });
+    std::ranges::transform(sample.rows(), std::back_inserter(sampled),
+                           [&](std::size_t row) { return order[row]; });
     const Tiled<Point> sample_stations = tile_stations(runtime, stations_, sampled);
     for (;;) {
         DirectSum finer = sum;
@@ -216,7 +238,8 @@ ForwardResult ForwardPlan::compute(Runtime& runtime) const {
             throw NumericalError("the fields overflow: a prism is too small for double precision");
         }
         result.choices["precision"] = "double";
-        sum = direct(result.choices, std::max(sum.tolerance * options_.tolerance / error / 20, rounding_tolerance));
+        sum = direct(result.choices,
+                     std::max(sum.tolerance * options_.tolerance / error / 20, rounding_tolerance));
         sums = direct_sum(runtime, stations, prisms, sum);
     }
     settle_boundaries(octants.gather(), amid, options_, result);

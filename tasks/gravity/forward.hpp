@@ -32,7 +32,8 @@ struct ForwardResult {
 /// and needs no runtime. The prisms and the stations must outlive it, and be the same on all ranks.
 class ForwardPlan {
 public:
-    ForwardPlan(std::span<const Prism> prisms, std::span<const Point> stations, ForwardOptions options = {});
+    ForwardPlan(std::span<const Prism> prisms, std::span<const Point> stations,
+                ForwardOptions options = {});
 
     /// precision, split, and the CUDA launch's threads and blocks.
     std::vector<tuning::Knob> knobs() const;

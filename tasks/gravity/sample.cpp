@@ -35,7 +35,8 @@ double Sample::error(const std::vector<double>& sums, const std::vector<double>&
             }
         }
         for (std::size_t index = 0; index < rows_.size(); ++index) {
-            const double error = sums[rows_[index] * width + slot] - reference[index * width + slot];
+            const double error =
+                sums[rows_[index] * width + slot] - reference[index * width + slot];
             worst = std::max(worst, std::abs(error) / scale);
         }
     }

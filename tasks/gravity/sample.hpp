@@ -14,9 +14,10 @@ public:
 
     /// The worst error of `fields` at the sample, over each one's peak; infinite if a sum is not
     /// finite. A field that symmetry all but cancels is judged by a thousandth of the peak of its
-    /// vector or tensor. `sums` has all rows and `reference` the sample's, with the columns of `set`.
-    double error(const std::vector<double>& sums, const std::vector<double>& reference, FieldSet set,
-                 const std::vector<Field>& fields) const;
+    /// vector or tensor. `sums` has all rows and `reference` the sample's, with the columns of
+    /// `set`.
+    double error(const std::vector<double>& sums, const std::vector<double>& reference,
+                 FieldSet set, const std::vector<Field>& fields) const;
 
 private:
     std::vector<std::size_t> rows_;

@@ -11,7 +11,8 @@ TEST_CASE("the benchmark lists, filters, and records the error of what it timed"
     const nlohmann::json records = shop.json("records.json")["records"];
     REQUIRE(records.size() == 2);
     for (const nlohmann::json& record : records) {
-        CHECK(record["rate"].get<double>() * record["seconds"].get<double>() == doctest::Approx(1e6));
+        CHECK(record["rate"].get<double>() * record["seconds"].get<double>() ==
+              doctest::Approx(1e6));
         CHECK(record["error"] > 0);
         CHECK(record["error"] < 1e-9);
     }
@@ -23,6 +24,7 @@ TEST_CASE("the demo draws the tensor and says who did the work") {
         const Outcome outcome = shop.telar("demo --tolerance 0.01 --report report.json");
         CHECK_HAS(outcome.output, "pairs a second");
         CHECK(shop.read("seven_spheres.png").starts_with("\x89PNG"));
-        CHECK(shop.json("report.json")["result"]["fields"]["g_zz"]["max"].get<double>() == doctest::Approx(6.51).epsilon(0.01));
+        CHECK(shop.json("report.json")["result"]["fields"]["g_zz"]["max"].get<double>() ==
+              doctest::Approx(6.51).epsilon(0.01));
     }
 }

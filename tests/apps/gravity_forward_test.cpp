@@ -20,7 +20,8 @@ doctest::Approx g_z_at(const Point& station) {
 
 } // namespace
 
-TEST_CASE("gravity forward writes the fields asked for, in the stations' order, on any rank count") {
+TEST_CASE(
+    "gravity forward writes the fields asked for, in the stations' order, on any rank count") {
     const Workshop shop;
     for (const std::string& launcher : {std::string(), mpirun(2)}) {
         const Outcome outcome = shop.forward("--fields g_zz,G_Z -o out.csv", launcher);
@@ -38,12 +39,14 @@ TEST_CASE("a mesh, a DEM and a table of the same prism give the same field on a 
     shop.write("mesh.msh", "2 1 1\n-50 -50 -50\n2*100\n100\n100\n");
     shop.write("model.den", "0.5\n-100\n");
     shop.write("dem.asc", "ncols 1\nnrows 1\nxllcorner -50\nyllcorner -50\ncellsize 100\n-50\n");
-    std::vector<std::string> sources{"--prisms prisms.csv", "--mesh mesh.msh --model model.den --no-data -100"};
+    std::vector<std::string> sources{"--prisms prisms.csv",
+                                     "--mesh mesh.msh --model model.den --no-data -100"};
     if (has_module("gdal")) {
         sources.emplace_back("--dem dem.asc --reference -150 --density 500");
     }
     for (const std::string& source : sources) {
-        const Outcome outcome = shop.telar("gravity forward --grid -300,300,0,400,3,2,10 -o out.csv " + source);
+        const Outcome outcome =
+            shop.telar("gravity forward --grid -300,300,0,400,3,2,10 -o out.csv " + source);
         REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
         CHECK(column(shop, "easting") == std::vector<double>{-300, 0, 300, -300, 0, 300});
         CHECK(column(shop, "g_z")[5] == g_z_at({300, 400, 10}));
@@ -63,14 +66,18 @@ TEST_CASE("stations inside and on edges are counted") {
 TEST_CASE("bad usage and bad input give status 2, name the cause and harm no file") {
     const Workshop shop;
     shop.write("out.csv", "earlier");
-    shop.write("bad.csv", "west,east,south,north,bottom,top,density\n0,1,0,1,0,1,900\n5,1,0,1,0,1,900\n");
+    shop.write("bad.csv",
+               "west,east,south,north,bottom,top,density\n0,1,0,1,0,1,900\n5,1,0,1,0,1,900\n");
     const auto refusal = [&](const Outcome& outcome) {
         CHECK(outcome.status == 2);
         CHECK(shop.read("out.csv") == "earlier");
         return outcome.output;
     };
-    CHECK_HAS(refusal(shop.telar("gravity forward --prisms bad.csv --stations stations.csv -o out.csv")), "bad.csv:3");
-    CHECK_HAS(refusal(shop.telar("gravity forward --stations stations.csv")), "give one of --prisms");
+    CHECK_HAS(
+        refusal(shop.telar("gravity forward --prisms bad.csv --stations stations.csv -o out.csv")),
+        "bad.csv:3");
+    CHECK_HAS(refusal(shop.telar("gravity forward --stations stations.csv")),
+              "give one of --prisms");
     CHECK_HAS(refusal(shop.forward("-o out.csv --precision mixed")), "cannot meet");
     CHECK_HAS(refusal(shop.forward("-o out.csv --density 3000")), "--dem alone");
     CHECK_HAS(refusal(shop.forward("-o out.csv --method tree")), "direct");

@@ -5,7 +5,9 @@ using namespace telar::test;
 TEST_CASE("the report holds the run's choices, times, work, memory and joules") {
     const Workshop shop;
     shop.write("stations.csv", "x,y,z\n0,0,3000\n0,2000,0\n");
-    REQUIRE(shop.forward("--tolerance 1e-5 --cpus 1 --report report.json --powercap none", mpirun(2)).status == 0);
+    REQUIRE(
+        shop.forward("--tolerance 1e-5 --cpus 1 --report report.json --powercap none", mpirun(2))
+            .status == 0);
     const nlohmann::json report = shop.json("report.json");
     CHECK(report["version"].is_string());
     CHECK(report["machine"]["cores"] >= 1);
@@ -38,7 +40,8 @@ TEST_CASE("the trace and the graph hold every task") {
         tasks += device["tasks"].get<long>();
     }
     const nlohmann::json events = shop.json("trace.json")["traceEvents"];
-    CHECK(std::count_if(events.begin(), events.end(), [](const auto& event) { return event["ph"] == "X"; }) == tasks);
+    CHECK(std::count_if(events.begin(), events.end(),
+                        [](const auto& event) { return event["ph"] == "X"; }) == tasks);
     const std::string graph = shop.read("graph.dot");
     CHECK(std::ranges::count(graph, '"') == 2 * tasks);
     CHECK_HAS(graph, "[label=\"prism_sum\"]");
@@ -55,9 +58,11 @@ TEST_CASE("a picture is a PNG") {
 
 TEST_CASE("a configuration file gives options, and the command line wins") {
     const Workshop shop;
-    shop.write("run.toml", "prisms = 'prisms.csv'\ngrid = [0, 100, 0, 50.5, 2, 2, 1]\nfields = ['g_e', 'g_n']\n"
-                           "tolerance = 1e-4\ncpus = 1\nreproducible = true\noutput = 'out.csv'\n");
-    const Outcome outcome = shop.telar("gravity forward --config run.toml --tolerance 1e-8 --report report.json");
+    shop.write("run.toml",
+               "prisms = 'prisms.csv'\ngrid = [0, 100, 0, 50.5, 2, 2, 1]\nfields = ['g_e', 'g_n']\n"
+               "tolerance = 1e-4\ncpus = 1\nreproducible = true\noutput = 'out.csv'\n");
+    const Outcome outcome =
+        shop.telar("gravity forward --config run.toml --tolerance 1e-8 --report report.json");
     REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
     CHECK(shop.read("out.csv").starts_with("easting,northing,upward,g_e,g_n\n"));
     const nlohmann::json choices = shop.json("report.json")["choices"];

@@ -27,7 +27,8 @@ struct Deposit {
 struct ThroughScratch {
     static constexpr auto name = "through_scratch";
     static double cost(auto...) { return 1; }
-    TELAR_PORTABLE static void run(Team team, Out<double> total, In<double> x, Scratch<double> a, Scratch<double> b) {
+    TELAR_PORTABLE static void run(Team team, Out<double> total, In<double> x, Scratch<double> a,
+                                   Scratch<double> b) {
         team.for_each(x.size(), [&](std::size_t i) {
             a[i] = x[i];
             b[i] = x[i] + 1;

@@ -8,11 +8,17 @@
 using namespace telar;
 using namespace telar::test;
 
-TEST_CASE("packages and memory are counted, through wraps, and the zones that overlap them are not") {
+TEST_CASE(
+    "packages and memory are counted, through wraps, and the zones that overlap them are not") {
     const Folder powercap;
-    const auto set = [&](const std::string& zone, const char* microjoules) { powercap.write(zone + "/energy_uj", microjoules); };
-    for (const auto& [zone, name] : {std::pair{"intel-rapl:0", "package-0"}, {"intel-rapl:0:0", "core"}, {"intel-rapl:0:1", "dram"},
-                                     {"intel-rapl:1", "psys"}, {"intel-rapl-mmio:0", "package-0"}}) {
+    const auto set = [&](const std::string& zone, const char* microjoules) {
+        powercap.write(zone + "/energy_uj", microjoules);
+    };
+    for (const auto& [zone, name] : {std::pair{"intel-rapl:0", "package-0"},
+                                     {"intel-rapl:0:0", "core"},
+                                     {"intel-rapl:0:1", "dram"},
+                                     {"intel-rapl:1", "psys"},
+                                     {"intel-rapl-mmio:0", "package-0"}}) {
         powercap.write(std::string(zone) + "/name", name);
         powercap.write(std::string(zone) + "/max_energy_range_uj", "10000000");
         set(zone, "7000000");

@@ -22,9 +22,11 @@ TEST_SUITE("graphs") {
                 const std::size_t y = random() % count;
                 const std::size_t x = (y + 1 + random() % (count - 1)) % count;
                 const auto where = static_cast<Where>(random() % 3);
-                runtime.submit<Fold>({static_cast<int>(random() % 3), where}, tiles[y], 2 * step + 3, tiles[x]);
+                runtime.submit<Fold>({static_cast<int>(random() % 3), where}, tiles[y],
+                                     2 * step + 3, tiles[x]);
                 for (std::size_t i = 0; i < size; ++i) {
-                    expected[y * size + i] = (2 * step + 3) * expected[y * size + i] + expected[x * size + i];
+                    expected[y * size + i] =
+                        (2 * step + 3) * expected[y * size + i] + expected[x * size + i];
                 }
                 if (random() % 4 == 0) {
                     tiles[random() % count].flush();
@@ -138,7 +140,8 @@ TEST_SUITE("graphs") {
             runtime.submit<Zero>(downstream);
             runtime.submit<Fail>(failing);
             runtime.submit<AddRows>(downstream, failing, 0);
-            CHECK_HAS(message_of<NumericalError>([&] { by_reading ? void(downstream.read(0)) : runtime.wait(); }),
+            CHECK_HAS(message_of<NumericalError>(
+                          [&] { by_reading ? void(downstream.read(0)) : runtime.wait(); }),
                       "the pivot is zero");
         }
         runtime.submit<Zero>(downstream);

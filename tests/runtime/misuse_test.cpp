@@ -13,7 +13,8 @@ TEST_CASE("a call that does not match its body does not compile") {
     }
     const auto compile = [](const char* body, const char* arguments) {
         const Folder folder;
-        const auto source = folder.write("call.cpp", fmt::format(R"(#include <telar/runtime/tile.hpp>
+        const auto source =
+            folder.write("call.cpp", fmt::format(R"(#include <telar/runtime/tile.hpp>
             using namespace telar;
             struct Copy {{
                 static constexpr auto name = "copy";
@@ -22,7 +23,8 @@ TEST_CASE("a call that does not match its body does not compile") {
             }};
             void call(Runtime& runtime, Tile<double> a, Tile<double> b, Tile<float> narrow) {{
                 runtime.submit<Copy>({});
-            }})", body, arguments));
+            }})",
+                                                 body, arguments));
         return shell("LC_ALL=C c++ -std=c++20 -fsyntax-only -Iinclude " + source.string());
     };
     CHECK(compile("to[0] = from[0]", "a, b").status == 0);
@@ -34,15 +36,19 @@ TEST_CASE("a call that does not match its body does not compile") {
 TEST_CASE("misuse that StarPU would abort or hang on is an exception") {
     Runtime runtime;
     const Tile<double> a(runtime, 4);
-    CHECK_HAS(message_of([&] { runtime.submit<Deposit>(a, 1.0); }), "deposit reads a tile that nothing has written");
+    CHECK_HAS(message_of([&] { runtime.submit<Deposit>(a, 1.0); }),
+              "deposit reads a tile that nothing has written");
     CHECK_HAS(message_of([&] { a.read(); }), "nothing has written");
     runtime.submit<Zero>(a);
     CHECK_HAS(message_of([&] { runtime.submit<AddRows>(a, a, 0); }), "pass it once");
     CHECK_HAS(message_of([&] { Tile<double>(runtime, 1, 1, 1); }), "rank 1, of 1 ranks");
     CHECK_HAS(message_of([&] { Tile<double>(runtime, SIZE_MAX / 2, 4); }), "no memory holds");
-    CHECK_HAS(message_of([&] { submit_split<Visit>(runtime, {5, 1}, a, 1.0); }), "a grid of 5 rows");
+    CHECK_HAS(message_of([&] { submit_split<Visit>(runtime, {5, 1}, a, 1.0); }),
+              "a grid of 5 rows");
     const std::array<double, 2> array{};
-    CHECK_HAS(message_of([&] { runtime.submit<Zero>(Tiled<double>::borrow(runtime, array, 2)[0]); }), "borrowed");
+    CHECK_HAS(
+        message_of([&] { runtime.submit<Zero>(Tiled<double>::borrow(runtime, array, 2)[0]); }),
+        "borrowed");
     {
         const auto host = a.read();
         CHECK_HAS(message_of([&] { runtime.submit<Zero>(a); }), "the host still holds");
@@ -62,14 +68,20 @@ TEST_CASE("a task that cannot fit is refused") {
 
 TEST_CASE("a task too large for the GPU runs on a core") {
     if (has_gpu()) {
-        const Outcome outcome = shell("STARPU_LIMIT_CUDA_MEM=64 " + inner("a tile of 128 MiB is zeroed"));
+        const Outcome outcome =
+            shell("STARPU_LIMIT_CUDA_MEM=64 " + inner("a tile of 128 MiB is zeroed"));
         CHECK_MESSAGE(outcome.status == 0, outcome.output);
-        CHECK_HAS(shell("STARPU_LIMIT_CUDA_MEM=64 TELAR_CPUS=0 " + inner("a tile of 128 MiB is zeroed")).output, "use smaller tiles");
+        CHECK_HAS(
+            shell("STARPU_LIMIT_CUDA_MEM=64 TELAR_CPUS=0 " + inner("a tile of 128 MiB is zeroed"))
+                .output,
+            "use smaller tiles");
     }
 }
 
 TEST_CASE("a task above StarPU's own memory limit is refused") {
-    CHECK_HAS(shell("STARPU_LIMIT_CPU_MEM=64 TELAR_GPUS=0 " + inner("a tile of 128 MiB is zeroed")).output, "use smaller tiles");
+    CHECK_HAS(shell("STARPU_LIMIT_CPU_MEM=64 TELAR_GPUS=0 " + inner("a tile of 128 MiB is zeroed"))
+                  .output,
+              "use smaller tiles");
 }
 
 TEST_CASE("a tile of 128 MiB is zeroed" * doctest::skip()) {

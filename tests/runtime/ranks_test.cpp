@@ -44,7 +44,8 @@ TEST_CASE("every tile visits every rank" * doctest::skip()) {
 
 TEST_CASE("each rank's memory falls with the rank count") {
     for (const int ranks : {1, 2, 3}) {
-        const std::vector<int> peaks = numbers(mpirun(ranks) + inner("every tile visits every rank"), "MiB: ");
+        const std::vector<int> peaks =
+            numbers(mpirun(ranks) + inner("every tile visits every rank"), "MiB: ");
         REQUIRE(std::ssize(peaks) == ranks);
         CHECK(std::ranges::min(peaks) >= 768 / ranks);
         CHECK(std::ranges::max(peaks) <= 768 / ranks + 96);
@@ -73,7 +74,8 @@ TEST_CASE("under a plain mpirun two ranks share out all the cores") {
     std::ranges::sort(shared);
     CHECK(shared == numbers(list, "thread: "));
     CHECK(numbers("mpirun --allow-run-as-root -np 1 " + list, "thread: ") == shared);
-    CHECK(numbers("mpirun --allow-run-as-root -np 1 --bind-to core " + list, "thread: ").size() < shared.size());
+    CHECK(numbers("mpirun --allow-run-as-root -np 1 --bind-to core " + list, "thread: ").size() <
+          shared.size());
 }
 
 TEST_CASE("the last rank throws while the others wait for it" * doctest::skip()) {
@@ -88,7 +90,8 @@ TEST_CASE("the last rank throws while the others wait for it" * doctest::skip())
 }
 
 TEST_CASE("an error on one rank ends all ranks") {
-    const Outcome outcome = shell("TELAR_GPUS=0 " + mpirun(3) + inner("the last rank throws while the others wait for it"));
+    const Outcome outcome = shell("TELAR_GPUS=0 " + mpirun(3) +
+                                  inner("the last rank throws while the others wait for it"));
     CHECK(outcome.status == 1);
     CHECK_HAS(outcome.output, "only this rank has bad luck");
     CHECK(outcome.output.find("a rank went on") == std::string::npos);

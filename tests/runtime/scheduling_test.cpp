@@ -62,7 +62,10 @@ TEST_CASE("submission never runs further ahead than its bound") {
 
 TEST_CASE("the graph, the timeline, the statistics and the progress tell what ran") {
     double progress = 0;
-    Runtime runtime({.gpus = 0, .record_timeline = true, .record_graph = true, .on_progress = [&](double flops) { progress = flops; }});
+    Runtime runtime({.gpus = 0,
+                     .record_timeline = true,
+                     .record_graph = true,
+                     .on_progress = [&](double flops) { progress = flops; }});
     const Tile<double> a(runtime, 5);
     const Tile<double> b(runtime, 5);
     runtime.submit<Zero>(a);

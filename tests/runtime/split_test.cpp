@@ -28,10 +28,11 @@ bool covers_once(const Grid& grid, const std::vector<Piece>& pieces) {
     std::vector<int> visits(grid.rows * grid.columns);
     for (const Piece& piece : pieces) {
         for (std::size_t item = 0; item < piece.rows.size() * piece.columns.size(); ++item) {
-            ++visits.at((piece.rows.begin + item / piece.columns.size()) * grid.columns + piece.columns.begin +
-                        item % piece.columns.size());
+            ++visits.at((piece.rows.begin + item / piece.columns.size()) * grid.columns +
+                        piece.columns.begin + item % piece.columns.size());
         }
-        if (piece.area() > 0 && (piece.rows.begin % grid.row_grain != 0 || piece.columns.begin % grid.column_grain != 0)) {
+        if (piece.area() > 0 && (piece.rows.begin % grid.row_grain != 0 ||
+                                 piece.columns.begin % grid.column_grain != 0)) {
             return false;
         }
     }
@@ -54,7 +55,8 @@ TEST_CASE("every way of cutting covers each item once, on the grains") {
 }
 
 TEST_CASE("cores get few pieces, of which the last are small") {
-    for (const Grid grid : {Grid{15'000, 250'000, 16, 16}, Grid{1'000'000, 10, 16, 16}, Grid{3, 10'000'000, 16, 16}}) {
+    for (const Grid grid : {Grid{15'000, 250'000, 16, 16}, Grid{1'000'000, 10, 16, 16},
+                            Grid{3, 10'000'000, 16, 16}}) {
         const Piece whole{{0, grid.rows}, {0, grid.columns}};
         const std::vector<Piece> pieces = taper(grid, whole, 16, 0);
         CHECK(pieces.size() < 16 * 32);
@@ -63,7 +65,8 @@ TEST_CASE("cores get few pieces, of which the last are small") {
     }
 }
 
-TEST_CASE("a split visits each item once, whatever the grid and its cost" * doctest::test_suite("graphs")) {
+TEST_CASE("a split visits each item once, whatever the grid and its cost" *
+          doctest::test_suite("graphs")) {
     Runtime runtime;
     std::mt19937 random(3);
     for (int trial = 0; trial < 12; ++trial) {
@@ -75,7 +78,8 @@ TEST_CASE("a split visits each item once, whatever the grid and its cost" * doct
         std::size_t wrong = 0;
         for (std::size_t row = 0; row < grid.rows; ++row) {
             const std::size_t products = row * grid.columns * (grid.columns - 1) / 2;
-            const bool right = host(row, 0) == static_cast<double>(grid.columns) && host(row, 1) == static_cast<double>(products);
+            const bool right = host(row, 0) == static_cast<double>(grid.columns) &&
+                               host(row, 1) == static_cast<double>(products);
             wrong += right ? 0 : 1;
         }
         CHECK(wrong == 0);

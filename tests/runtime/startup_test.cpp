@@ -11,8 +11,9 @@ TEST_CASE("the runtime starts where the home cannot be written, and leaves nothi
     const Folder temporary;
     // Nobody, not even root, can make a folder under a file.
     for (const char* home : {"HOME=/dev/null", "-u HOME"}) {
-        const Outcome outcome = shell(fmt::format("TMPDIR={} env -u XDG_CACHE_HOME {} {}", temporary.path().string(),
-                                                  home, built("examples/pi").string()));
+        const Outcome outcome =
+            shell(fmt::format("TMPDIR={} env -u XDG_CACHE_HOME {} {}", temporary.path().string(),
+                              home, built("examples/pi").string()));
         CHECK(outcome.output == "pi = 3.141592653590\n");
         CHECK(std::filesystem::is_empty(temporary.path()));
     }
@@ -21,14 +22,17 @@ TEST_CASE("the runtime starts where the home cannot be written, and leaves nothi
 TEST_CASE("six cold starts at once all work") {
     for (int round = 0; round < 3; ++round) {
         const Folder cache;
-        const Outcome outcome = shell(fmt::format("for i in 1 2 3 4 5 6; do XDG_CACHE_HOME={} {} & done | uniq -c",
-                                                  cache.path().string(), built("examples/pi").string()));
+        const Outcome outcome =
+            shell(fmt::format("for i in 1 2 3 4 5 6; do XDG_CACHE_HOME={} {} & done | uniq -c",
+                              cache.path().string(), built("examples/pi").string()));
         CHECK(outcome.output == "      6 pi = 3.141592653590\n");
     }
 }
 
 TEST_CASE("the workers follow the inherited affinity") {
-    CHECK_HAS(shell("taskset -c $(taskset -cp $$ | sed 's/.*[ ,-]//') " + built("apps/telar").string() + " info --gpus 0").output,
+    CHECK_HAS(shell("taskset -c $(taskset -cp $$ | sed 's/.*[ ,-]//') " +
+                    built("apps/telar").string() + " info --gpus 0")
+                  .output,
               "workers    1 CPU");
 }
 
@@ -68,9 +72,13 @@ TEST_CASE("a quota of one core gives one worker") {
         skip("no mount namespaces");
         return;
     }
-    CHECK_HAS(shell(fmt::format("unshare -rm sh -c 'mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/cpu && "
-                                "echo 150000 100000 | tee /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.max && {} info --gpus 0'",
-                                built("apps/telar").string())).output, "workers    1 CPU");
+    CHECK_HAS(shell(fmt::format("unshare -rm sh -c 'mount -t tmpfs none /sys/fs/cgroup && mkdir "
+                                "/sys/fs/cgroup/cpu && "
+                                "echo 150000 100000 | tee /sys/fs/cgroup/cpu.max "
+                                "/sys/fs/cgroup/cpu/cpu.max && {} info --gpus 0'",
+                                built("apps/telar").string()))
+                  .output,
+              "workers    1 CPU");
 }
 
 TEST_CASE("a small job leaves the GPU asleep") {

@@ -1,5 +1,6 @@
 // Preloaded, this shows one card as four, each with its own memory node and worker. It tests
-// placement and coherence. It cannot catch a pointer used on the wrong card, and timings mean nothing.
+// placement and coherence. It cannot catch a pointer used on the wrong card, and timings mean
+// nothing.
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -58,7 +59,8 @@ cudaError_t cudaMemcpyPeer(void* to, int, const void* from, int, size_t bytes) {
     return REAL(cudaMemcpyPeer)(to, 0, from, 0, bytes);
 }
 
-cudaError_t cudaMemcpyPeerAsync(void* to, int, const void* from, int, size_t bytes, cudaStream_t stream) {
+cudaError_t cudaMemcpyPeerAsync(void* to, int, const void* from, int, size_t bytes,
+                                cudaStream_t stream) {
     return REAL(cudaMemcpyPeerAsync)(to, 0, from, 0, bytes, stream);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -76,7 +76,8 @@ void* Gpu::reserve(std::size_t bytes) {
 
 unsigned* Gpu::counters() {
     if (!counters_) {
-        counters_ = static_cast<unsigned*>(allocate(memory_node_, counter_count * sizeof(unsigned)));
+        counters_ =
+            static_cast<unsigned*>(allocate(memory_node_, counter_count * sizeof(unsigned)));
         cudaMemsetAsync(counters_, 0, counter_count * sizeof(unsigned), stream);
     }
     return counters_;
@@ -88,7 +89,7 @@ std::vector<Card> detail::find_cards() {
         return {};
     }
     std::vector<Card> cards(std::min(count, STARPU_MAXCUDADEVS));
-    for (int index = 0; Card& card : cards) {
+    for (int index = 0; Card & card : cards) {
         card = describe(index++);
     }
     return cards;

@@ -12,12 +12,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 
 namespace telar::detail {
 namespace {
 
 /// Unless told otherwise, Open MPI binds each rank to one core or one socket, as suits programs
-/// without threads. That binding says nothing of what the user wants.
+/// without threads. That binding says nothing of what the user wants; the launcher's own does.
 bool bound_by_default() {
     const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
     return is_set("OMPI_MCA_orte_bound_at_launch") &&
@@ -26,6 +27,16 @@ bool bound_by_default() {
                           "OMPI_MCA_hwloc_base_cpu_set", "OMPI_MCA_rmaps_base_mapping_policy",
                           "OMPI_MCA_orte_rankfile", "OMPI_MCA_rmaps_rank_file_path"},
                is_set);
+}
+
+/// The process that started this rank's process group.
+pid_t launcher() {
+    std::ifstream status(fmt::format("/proc/{}/status", getpgrp()));
+    pid_t parent = 0;
+    for (std::string word; status >> word && word != "PPid:";) {
+    }
+    status >> parent;
+    return parent;
 }
 
 std::string cpu_model(hwloc_topology_t topology) {
@@ -53,8 +64,11 @@ Cores::Cores() {
         hwloc_get_cpubind(topology_, inherited_.get(), HWLOC_CPUBIND_THREAD) != 0) {
         throw Error("hwloc cannot read this machine's topology");
     }
-    const hwloc_const_cpuset_t allowed =
-        bound_by_default() ? hwloc_topology_get_allowed_cpuset(topology_) : inherited_.get();
+    const Set granted(hwloc_bitmap_dup(inherited_.get()), hwloc_bitmap_free);
+    if (bound_by_default()) {
+        hwloc_get_proc_cpubind(topology_, launcher(), granted.get(), HWLOC_CPUBIND_THREAD);
+    }
+    const hwloc_const_cpuset_t allowed = granted.get();
     const std::vector<hwloc_obj_t> cores = cores_in(allowed);
 
     std::string key;
@@ -92,9 +106,9 @@ Cores::Cores() {
     if (quota.memory_bytes && *quota.memory_bytes < static_cast<double>(machine.memory_bytes)) {
         machine.memory_bytes = static_cast<std::size_t>(*quota.memory_bytes);
     }
-    signature = fmt::format("{} {} {}", machine.cpu,
-                            hwloc_get_nbobjs_by_type(topology_, HWLOC_OBJ_PU),
-                            hwloc_get_nbobjs_by_type(topology_, HWLOC_OBJ_NUMANODE));
+    signature =
+        fmt::format("{} {} {}", machine.cpu, hwloc_get_nbobjs_by_type(topology_, HWLOC_OBJ_PU),
+                    hwloc_get_nbobjs_by_type(topology_, HWLOC_OBJ_NUMANODE));
 }
 
 Cores::~Cores() {

@@ -37,7 +37,8 @@ void throw_encoded(const std::string& error, std::size_t rank) {
 
 Engine::Engine(const RuntimeOptions& options) : options(options), session(options) {
     const Machine& machine = session.machine();
-    rates_ = {tuning::core_rates(), machine.cards.empty() ? tuning::Rates{} : machine.cards[0].rates};
+    rates_ = {tuning::core_rates(),
+              machine.cards.empty() ? tuning::Rates{} : machine.cards[0].rates};
     capacity_ = {machine.memory_bytes, SIZE_MAX};
     if (const starpu_ssize_t limit = starpu_memory_get_total(STARPU_MAIN_RAM);
         limit > 0 && std::getenv("STARPU_LIMIT_CPU_MEM")) {
@@ -47,7 +48,8 @@ Engine::Engine(const RuntimeOptions& options) : options(options), session(option
         WorkerLoad& load = workers_.emplace_back().load;
         if (starpu_worker_get_type(id) == STARPU_CUDA_WORKER) {
             load.kind = Device::gpu;
-            load.name = std::ranges::find(machine.cards, starpu_worker_get_devid(id), &Card::index)->name;
+            load.name =
+                std::ranges::find(machine.cards, starpu_worker_get_devid(id), &Card::index)->name;
             gpu_workers_.push_back(id);
             // The rest is for the task in the pipeline behind it, and for workspaces.
             capacity_[1] = std::min<std::size_t>(

@@ -40,14 +40,15 @@ void Exchange::bring(Storage& storage, int rank, int priority) {
     if (sends) {
         const auto send = storage.bytes > largest_eager_bytes ? starpu_mpi_issend_detached_prio
                                                               : starpu_mpi_isend_detached_prio;
-        status = send(storage.handle(), rank, next_tag(sent_[rank], world_.rank, rank), priority, world_.tiles, nullptr,
-                      nullptr);
+        status = send(storage.handle(), rank, next_tag(sent_[rank], world_.rank, rank), priority,
+                      world_.tiles, nullptr, nullptr);
         bytes_sent += storage.bytes;
     } else {
         wait_for_room();
-        status = starpu_mpi_irecv_detached_prio(storage.handle(), storage.owner,
-                                                next_tag(received_[storage.owner], storage.owner, rank), priority, world_.tiles,
-                                                nullptr, nullptr);
+        status =
+            starpu_mpi_irecv_detached_prio(storage.handle(), storage.owner,
+                                           next_tag(received_[storage.owner], storage.owner, rank),
+                                           priority, world_.tiles, nullptr, nullptr);
     }
     if (status != 0) {
         throw Error("StarPU-MPI refused a message");

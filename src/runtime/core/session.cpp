@@ -40,7 +40,8 @@ std::string variable(const char* name) {
 
 void check(const RuntimeOptions& options) {
     if (starpu_is_initialized() != 0) {
-        throw Error("a process has one runtime at a time, and it lasts as long as any of its tiles");
+        throw Error(
+            "a process has one runtime at a time, and it lasts as long as any of its tiles");
     }
     if (World::instance().broken) {
         throw Error("an exception took this rank away from the others");
@@ -121,7 +122,8 @@ fs::path Session::sampling_folder() {
     if (failed || access(folder.c_str(), W_OK) != 0) {
         std::string name = fs::temp_directory_path() / "telar-XXXXXX";
         if (!mkdtemp(name.data())) {
-            throw Error(fmt::format("cannot make a folder like {}: {}", name, std::strerror(errno)));
+            throw Error(
+                fmt::format("cannot make a folder like {}: {}", name, std::strerror(errno)));
         }
         folder = temporary_folder_ = name;
     }

@@ -10,8 +10,9 @@
 namespace telar::detail {
 namespace {
 
-/// Iterative methods make scalar tiles by the thousand, and a handle costs as much as several tasks.
-/// A recycled one waits its turn behind many others, by when its last tasks have usually run.
+/// Iterative methods make scalar tiles by the thousand, and a handle costs as much as several
+/// tasks. A recycled one waits its turn behind many others, by when its last tasks have usually
+/// run.
 constexpr std::size_t spare_handles = 1024;
 
 bool is_recycled(const Storage& storage) {
@@ -33,7 +34,9 @@ starpu_data_handle_t Storage::handle() {
         engine.spare_handles[bytes].pop_front();
     }
     if (!handle_) {
-        starpu_variable_data_register(&handle_, borrowed ? STARPU_MAIN_RAM : -1, std::bit_cast<std::uintptr_t>(borrowed), std::max<std::size_t>(bytes, 1));
+        starpu_variable_data_register(&handle_, borrowed ? STARPU_MAIN_RAM : -1,
+                                      std::bit_cast<std::uintptr_t>(borrowed),
+                                      std::max<std::size_t>(bytes, 1));
         if (engine.world.distributed()) {
             // Tags belong to messages and owners to Storage: see Exchange.
             starpu_mpi_data_register_comm(handle_, -1, engine.world.rank, engine.world.tiles);
@@ -47,7 +50,8 @@ void Storage::drop() {
         // The caller may free its memory next, so this waits for the tasks that read it.
         engine.wake();
         starpu_data_unregister_no_coherency(std::exchange(handle_, nullptr));
-    } else if (handle_ && is_recycled(*this) && engine.spare_handles[bytes].size() < spare_handles) {
+    } else if (handle_ && is_recycled(*this) &&
+               engine.spare_handles[bytes].size() < spare_handles) {
         engine.spare_handles[bytes].push_back(std::exchange(handle_, nullptr));
     } else if (handle_) {
         starpu_data_unregister_submit(std::exchange(handle_, nullptr));
@@ -89,7 +93,8 @@ void* acquire_to_read(Storage& storage, int reader) {
     Engine& engine = storage.engine;
     const World& world = engine.world;
     if (reader < every_rank || reader >= world.ranks) {
-        throw InputError(fmt::format("a tile is read by rank {}, of {} ranks", reader, world.ranks));
+        throw InputError(
+            fmt::format("a tile is read by rank {}, of {} ranks", reader, world.ranks));
     }
     check_access("the host", {&storage, Mode::read});
     engine.wake();

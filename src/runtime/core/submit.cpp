@@ -50,8 +50,9 @@ int executor(const char* name, Accesses accesses) {
     for (const Access& access : accesses) {
         if (writes(access.mode)) {
             if (output && output->owner != access.storage->owner) {
-                throw InputError(fmt::format("{} writes tiles of ranks {} and {}; a task runs on one",
-                                             name, output->owner, access.storage->owner));
+                throw InputError(
+                    fmt::format("{} writes tiles of ranks {} and {}; a task runs on one", name,
+                                output->owner, access.storage->owner));
             }
             if (std::ranges::count(accesses, access.storage, &Access::storage) > 1) {
                 throw InputError(fmt::format(
@@ -125,7 +126,8 @@ Where Engine::place(const Task& task, Accesses accesses, Where wish) const {
         return on_cpu ? Where::cpu : Where::gpu;
     }
     if (cpus == 0 && !task.profile.has_gpu_body) {
-        throw Error(fmt::format("{} has no GPU body, and there is no CPU worker", task.profile.name));
+        throw Error(
+            fmt::format("{} has no GPU body, and there is no CPU worker", task.profile.name));
     }
     throw Error(fmt::format("{} needs {} bytes at once, and a worker holds {}: use smaller tiles",
                             task.profile.name, footprint(accesses),

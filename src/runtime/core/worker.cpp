@@ -37,7 +37,8 @@ double Engine::now() const {
 }
 
 double Engine::seconds(Device kind, const Profile& profile, double flops, double bytes) const {
-    const double slowdown = profile.slowdown[static_cast<int>(kind)].load(std::memory_order_relaxed);
+    const double slowdown =
+        profile.slowdown[static_cast<int>(kind)].load(std::memory_order_relaxed);
     return rates(kind).seconds(flops * slowdown, bytes * slowdown);
 }
 
@@ -60,9 +61,9 @@ void Engine::run_task(void** interfaces, void* task) noexcept {
     try {
         if (worker.load.kind == Device::gpu && !worker.gpu) {
             const auto& cards = engine.session.machine().cards;
-            worker.gpu.emplace(
-                starpu_worker_get_memory_node(id), worker_stream(),
-                std::ranges::find(cards, starpu_worker_get_devid(id), &Card::index)->multiprocessors);
+            worker.gpu.emplace(starpu_worker_get_memory_node(id), worker_stream(),
+                               std::ranges::find(cards, starpu_worker_get_devid(id), &Card::index)
+                                   ->multiprocessors);
         }
         if (!engine.failing()) {
             call.run(worker.gpu ? &*worker.gpu : nullptr, buffers.data());
@@ -79,7 +80,9 @@ void Engine::run_task(void** interfaces, void* task) noexcept {
     }
     // On a GPU the task ends with its kernels, not with its body.
     starpu_task* job = starpu_task_get_current();
-    job->callback_func = [](void* done) { static_cast<Task*>(done)->engine->finish(static_cast<Task*>(done)); };
+    job->callback_func = [](void* done) {
+        static_cast<Task*>(done)->engine->finish(static_cast<Task*>(done));
+    };
     job->callback_arg = task;
 }
 

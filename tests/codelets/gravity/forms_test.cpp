@@ -23,7 +23,8 @@ std::vector<std::pair<long double, long double>> gauss_rule(unsigned count) {
         long double x = std::cos(std::numbers::pi * (node + 0.75) / (count + 0.5));
         long double slope = 0;
         for (int step = 0; step < 8; ++step) {
-            slope = count * (x * std::legendre(count, x) - std::legendre(count - 1, x)) / (x * x - 1);
+            slope =
+                count * (x * std::legendre(count, x) - std::legendre(count - 1, x)) / (x * x - 1);
             x -= std::legendre(count, x) / slope;
         }
         rule.emplace_back(x, 2 / ((1 - x * x) * slope * slope));
@@ -50,7 +51,8 @@ Fields by_quadrature(const Prism& prism, const Point& station) {
         for (int a = 0; a < 3; ++a) {
             sum[static_cast<int>(vector_component(a))] += m_r * d[a] / r2;
             for (int b = a; b < 3; ++b) {
-                sum[static_cast<int>(tensor_component(a, b))] += m_r * (3 * d[a] * d[b] / r2 - (a == b ? 1 : 0)) / r2;
+                sum[static_cast<int>(tensor_component(a, b))] +=
+                    m_r * (3 * d[a] * d[b] / r2 - (a == b ? 1 : 0)) / r2;
             }
         }
     }
@@ -67,9 +69,11 @@ struct Trial {
 /// The others have them from inside to a million half-diagonals in one pack.
 std::vector<Trial> make_trials() {
     std::mt19937 random(5);
-    const auto draw = [&](double low, double high) { return low + (high - low) * static_cast<double>(random()) / 0x1p32; };
+    const auto draw = [&](double low, double high) {
+        return low + (high - low) * static_cast<double>(random()) / 0x1p32;
+    };
     std::vector<Trial> trials(160);
-    for (std::size_t index = 0; Trial& trial : trials) {
+    for (std::size_t index = 0; Trial & trial : trials) {
         const bool slender = index % 4 >= 2;
         const bool scattered = index++ % 2 == 1;
         Box& box = trial.prism.box;
@@ -86,11 +90,13 @@ std::vector<Trial> make_trials() {
             Point way{draw(-1, 1), draw(-1, 1), draw(-1, 1)};
             way[station % 3] *= station < 3 ? 30 : 1; // along an axis the series is at its worst
             const double scale = distance * half_diagonal / std::hypot(way[0], way[1], way[2]);
-            const Point at{box.centre(0) + scale * way[0], box.centre(1) + scale * way[1], box.centre(2) + scale * way[2]};
+            const Point at{box.centre(0) + scale * way[0], box.centre(1) + scale * way[1],
+                           box.centre(2) + scale * way[2]};
             trial.stations.push_back(at);
             trial.expected.push_back(distance > 3 ? by_quadrature(trial.prism, at) : Fields{});
             if (distance <= 3) {
-                bench::add_corners<long double>(trial.prism, {at[0], at[1], at[2]}, trial.expected.back());
+                bench::add_corners<long double>(trial.prism, {at[0], at[1], at[2]},
+                                                trial.expected.back());
             }
         }
     }
@@ -105,16 +111,21 @@ double worst_error(const std::vector<Trial>& trials, double tolerance) {
         const std::size_t rows = trial.stations.size();
         std::vector<double> sums(rows * Set.size());
         AllPairs<PrismPair<Set, Real>>::cpu({{0, rows}, {0, 1}}, {sums.data(), rows, Set.size()},
-                                            {trial.stations.data(), rows}, {&trial.prism, 1}, {Forms(tolerance)}, {});
+                                            {trial.stations.data(), rows}, {&trial.prism, 1},
+                                            {Forms(tolerance)}, {});
         for (std::size_t row = 0; row < rows; ++row) {
             const Fields& f = trial.expected[row];
             const std::array norms{std::abs(f[0]), std::hypot(f[1], f[2], f[3]),
-                                   std::hypot(std::hypot(f[4], f[5], f[6]), std::hypot(f[7], f[8], f[9]), std::hypot(f[7], f[8], f[9]))};
+                                   std::hypot(std::hypot(f[4], f[5], f[6]),
+                                              std::hypot(f[7], f[8], f[9]),
+                                              std::hypot(f[7], f[8], f[9]))};
             for (int field = 0; field < field_count; ++field) {
                 if (Set.has(Field{field})) {
-                    const long double error = std::abs(sums[row * Set.size() + Set.slot(Field{field})] - f[field]) /
-                                              norms[std::min((field + 2) / 3, 2)];
-                    worst = std::isnan(error) ? INFINITY : std::max(worst, static_cast<double>(error));
+                    const long double error =
+                        std::abs(sums[row * Set.size() + Set.slot(Field{field})] - f[field]) /
+                        norms[std::min((field + 2) / 3, 2)];
+                    worst =
+                        std::isnan(error) ? INFINITY : std::max(worst, static_cast<double>(error));
                 }
             }
         }
@@ -125,15 +136,18 @@ double worst_error(const std::vector<Trial>& trials, double tolerance) {
 template <class Real>
 double worst_of_all_kernels(double tolerance) {
     static const std::vector<Trial> trials = make_trials();
-    return std::max({worst_error<vertical_gravity, Real>(trials, tolerance), worst_error<potential_and_vector, Real>(trials, tolerance),
-                     worst_error<tensor, Real>(trials, tolerance), worst_error<vector_and_tensor, Real>(trials, tolerance),
+    return std::max({worst_error<vertical_gravity, Real>(trials, tolerance),
+                     worst_error<potential_and_vector, Real>(trials, tolerance),
+                     worst_error<tensor, Real>(trials, tolerance),
+                     worst_error<vector_and_tensor, Real>(trials, tolerance),
                      worst_error<all_fields, Real>(trials, tolerance)});
 }
 
 } // namespace
 
 TEST_CASE("every kernel holds each pair within the tolerance, and not needlessly far within") {
-    for (const double tolerance : {1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11}) {
+    for (const double tolerance :
+         {1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11}) {
         INFO("tolerance ", tolerance);
         const double error = worst_of_all_kernels<double>(tolerance);
         CHECK(error < tolerance);

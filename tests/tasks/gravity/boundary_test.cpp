@@ -12,7 +12,8 @@ constexpr double pi = std::numbers::pi;
 const Prism unit_cube{{{0, 0, 0}, {1, 1, 1}}, 1};
 
 /// For G = 1, in SI units with z up.
-std::vector<double> plain(Runtime& runtime, const std::vector<Prism>& prisms, const Point& station) {
+std::vector<double> plain(Runtime& runtime, const std::vector<Prism>& prisms,
+                          const Point& station) {
     std::vector<double> values = forward(runtime, prisms, {station}, {ten_fields, 1e-12, 1}).values;
     for (int field = 0; field < field_count; ++field) {
         values[field] /= info(Field{field}).scale;
@@ -50,26 +51,32 @@ TEST_SUITE("graphs") {
 
     TEST_CASE("gravity: cutting a prism changes nothing, even for stations on the cuts") {
         Runtime runtime;
-        const std::array<std::array<double, 3>, 3> cuts{{{-30, 0.1, 50}, {1000, 1010, 1070}, {-90, -20, 0}}};
+        const std::array<std::array<double, 3>, 3> cuts{
+            {{-30, 0.1, 50}, {1000, 1010, 1070}, {-90, -20, 0}}};
         std::vector<Prism> parts;
         parts.reserve(8);
         for (int part = 0; part < 8; ++part) {
             const int i = part & 1;
             const int j = part >> 1 & 1;
             const int k = part >> 2;
-            parts.push_back({{{cuts[0][i], cuts[1][j], cuts[2][k]}, {cuts[0][i + 1], cuts[1][j + 1], cuts[2][k + 1]}}, -700});
+            parts.push_back({{{cuts[0][i], cuts[1][j], cuts[2][k]},
+                              {cuts[0][i + 1], cuts[1][j + 1], cuts[2][k + 1]}},
+                             -700});
         }
         // Each coordinate is on a plane, a hair beside the cut, between planes, or beyond them.
         const auto coordinate = [&](int axis, int kind) {
             const auto& cut = cuts[axis];
-            return std::array{cut[0], cut[1], cut[2], std::nextafter(cut[1], 1e9), cut[1] + 3, cut[0] - 40}[kind];
+            return std::array{cut[0],     cut[1],     cut[2], std::nextafter(cut[1], 1e9),
+                              cut[1] + 3, cut[0] - 40}[kind];
         };
         std::vector<Point> stations;
         stations.reserve(216);
         for (int index = 0; index < 216; ++index) {
-            stations.push_back({coordinate(0, index % 6), coordinate(1, index / 6 % 6), coordinate(2, index / 36)});
+            stations.push_back({coordinate(0, index % 6), coordinate(1, index / 6 % 6),
+                                coordinate(2, index / 36)});
         }
-        const ForwardResult whole = forward(runtime, {{{parts.front().box.low, parts.back().box.high}, -700}}, stations);
+        const ForwardResult whole =
+            forward(runtime, {{{parts.front().box.low, parts.back().box.high}, -700}}, stations);
         const ForwardResult cut = forward(runtime, parts, stations);
         CHECK(peak_error(cut.values, whole.values) < 1e-11);
         CHECK(cut.buried_stations == 27);
@@ -80,7 +87,9 @@ TEST_SUITE("graphs") {
 TEST_CASE("on a face between two densities the tensor is that of the lighter side") {
     Runtime runtime;
     const auto on_face = [&](double below, double above) {
-        return trace(plain(runtime, {{unit_cube.box, below}, {{{0, 0, 1}, {1, 1, 3}}, above}}, {0.3, 0.6, 1})) / (-4 * pi);
+        return trace(plain(runtime, {{unit_cube.box, below}, {{{0, 0, 1}, {1, 1, 3}}, above}},
+                           {0.3, 0.6, 1})) /
+               (-4 * pi);
     };
     CHECK(on_face(5, 2) == near(2));
     CHECK(on_face(2, -5) == near(2));
@@ -90,5 +99,6 @@ TEST_CASE("on a face between two densities the tensor is that of the lighter sid
 
 TEST_CASE("overlapping prisms add") {
     Runtime runtime;
-    CHECK(trace(plain(runtime, {unit_cube, {{{0.2, 0.2, 0.2}, {4, 5, 6}}, 2}}, {0.5, 0.6, 0.7})) == near(-12 * pi));
+    CHECK(trace(plain(runtime, {unit_cube, {{{0.2, 0.2, 0.2}, {4, 5, 6}}, 2}}, {0.5, 0.6, 0.7})) ==
+          near(-12 * pi));
 }

@@ -10,7 +10,8 @@ TEST_SUITE("graphs") {
     TEST_CASE("gravity: every kernel and split agrees with the corner formula") {
         Runtime runtime;
         bench::Model model = bench::random_prisms(75, 131);
-        model.stations[7] = {model.prisms[3].box.centre(0), model.prisms[3].box.centre(1), model.prisms[3].box.centre(2)};
+        model.stations[7] = {model.prisms[3].box.centre(0), model.prisms[3].box.centre(1),
+                             model.prisms[3].box.centre(2)};
         const std::vector<double> all = reference(model);
         int turn = 0;
         for (const std::vector<std::string>& names : std::vector<std::vector<std::string>>{
@@ -18,14 +19,17 @@ TEST_SUITE("graphs") {
             const std::vector<Field> fields = parse_fields(names);
             std::vector<double> expected;
             for (std::size_t row = 0; row < all.size(); row += field_count) {
-                std::ranges::transform(fields, std::back_inserter(expected), [&](Field f) { return all[row + static_cast<int>(f)]; });
+                std::ranges::transform(fields, std::back_inserter(expected),
+                                       [&](Field f) { return all[row + static_cast<int>(f)]; });
             }
-            for (const auto& [precision, tolerance] : {std::pair{"double", 1e-10}, {"mixed", 1e-6}}) {
+            for (const auto& [precision, tolerance] :
+                 {std::pair{"double", 1e-10}, {"mixed", 1e-6}}) {
                 const tuning::Settings knobs{{"precision", precision},
                                              {"split", turn % 3 == 0 ? "prisms" : "stations"},
                                              {"threads", std::to_string(32 << turn % 4)}};
                 ++turn;
-                const ForwardResult result = forward(runtime, model.prisms, model.stations, {fields, tolerance, newton_constant, knobs});
+                const ForwardResult result = forward(runtime, model.prisms, model.stations,
+                                                     {fields, tolerance, newton_constant, knobs});
                 CHECK(peak_error(result.values, expected, fields.size()) < tolerance);
                 CHECK(result.choices.at("precision") == precision);
                 CHECK(result.buried_stations == 1);
@@ -42,7 +46,8 @@ TEST_SUITE("graphs") {
             stations.generate([&](std::size_t row) { return model.stations[row]; });
             prisms.generate([&](std::size_t row) { return model.prisms[row]; });
             // The inflated cost has the engine cut this small job as it would a large one.
-            return direct_sum(runtime, stations, prisms, {all_fields, 1e-11, false, split, {}, 1e7}).gather();
+            return direct_sum(runtime, stations, prisms, {all_fields, 1e-11, false, split, {}, 1e7})
+                .gather();
         };
         const std::vector<double> whole = sums(333, 700, Split::targets);
         CHECK(peak_error(sums(200, 300, Split::targets), whole) < 1e-10);
@@ -52,7 +57,8 @@ TEST_SUITE("graphs") {
     TEST_CASE("gravity: a reproducible run repeats bit for bit") {
         Runtime runtime({.reproducible = true});
         const bench::Model model = bench::random_prisms(1500, 200);
-        CHECK(forward(runtime, model.prisms, model.stations).values == forward(runtime, model.prisms, model.stations).values);
+        CHECK(forward(runtime, model.prisms, model.stations).values ==
+              forward(runtime, model.prisms, model.stations).values);
     }
 
     TEST_CASE("gravity: no prisms give zeros, and no stations nothing") {
@@ -67,15 +73,19 @@ TEST_SUITE("graphs") {
 
 TEST_CASE("a wide slab attracts with 2πGρh") {
     Runtime runtime;
-    const double g_z = forward(runtime, {{{{-1e8, -1e8, -1}, {1e8, 1e8, 0}}, 2670}}, {{3, 4, 0.5}}, {}).values[0];
-    CHECK(g_z == doctest::Approx(2e5 * std::numbers::pi * newton_constant * 2670).epsilon(1e-7).scale(0));
+    const double g_z =
+        forward(runtime, {{{{-1e8, -1e8, -1}, {1e8, 1e8, 0}}, 2670}}, {{3, 4, 0.5}}, {}).values[0];
+    CHECK(g_z ==
+          doctest::Approx(2e5 * std::numbers::pi * newton_constant * 2670).epsilon(1e-7).scale(0));
 }
 
 TEST_CASE("a shift by ten thousand kilometres changes nothing") {
     Runtime runtime;
     bench::Model model = bench::random_prisms(200, 50);
     const auto move_all = [&](double shift) {
-        const auto move = [&](Point& point) { std::ranges::for_each(point, [&](double& x) { x += shift; }); };
+        const auto move = [&](Point& point) {
+            std::ranges::for_each(point, [&](double& x) { x += shift; });
+        };
         std::ranges::for_each(model.stations, move);
         for (Prism& prism : model.prisms) {
             move(prism.box.low);
@@ -96,7 +106,9 @@ TEST_CASE("where the prisms' fields cancel, the run is repeated until it meets t
     Runtime runtime;
     // A prism, less the same prism in two parts, leaves a hundred-thousandth of its field.
     bench::Model model = bench::random_prisms(0, 300);
-    model.prisms = {{{{0, 0, -300}, {200, 100, -200}}, 1000.01}, {{{0, 0, -300}, {70, 100, -200}}, -1000}, {{{70, 0, -300}, {200, 100, -200}}, -1000}};
+    model.prisms = {{{{0, 0, -300}, {200, 100, -200}}, 1000.01},
+                    {{{0, 0, -300}, {70, 100, -200}}, -1000},
+                    {{{70, 0, -300}, {200, 100, -200}}, -1000}};
     const ForwardResult result = forward(runtime, model.prisms, model.stations, {ten_fields, 1e-6});
     model.prisms = {{model.prisms[0].box, 1000.01 - 1000}};
     CHECK(peak_error(result.values, reference(model)) < 1e-6);
@@ -105,7 +117,8 @@ TEST_CASE("where the prisms' fields cancel, the run is repeated until it meets t
 }
 
 TEST_CASE("bad jobs are refused before they start") {
-    const auto refusal = [](const Prism& prism, const Point& station, const ForwardOptions& options = {}) {
+    const auto refusal = [](const Prism& prism, const Point& station,
+                            const ForwardOptions& options = {}) {
         return message_of([&] { ForwardPlan({&prism, 1}, {&station, 1}, options); });
     };
     const Prism cube{{{0, 0, 0}, {1, 1, 1}}, 1};
@@ -114,7 +127,9 @@ TEST_CASE("bad jobs are refused before they start") {
     CHECK_HAS(refusal(cube, {0, INFINITY, 0}), "station 0");
     CHECK_HAS(refusal(cube, {}, {.fields = {}}), "no field");
     CHECK_HAS(refusal(cube, {}, {.tolerance = 1e-15}), "between 1e-12 and 0.1");
-    CHECK_HAS(refusal(cube, {}, {.knobs = {{"precision", "mixed"}}}), "cannot meet a tolerance of 1e-09");
-    CHECK_HAS(refusal(cube, {}, {.tolerance = 1e-3, .knobs = {{"precision", "single"}}}), "use mixed or double");
+    CHECK_HAS(refusal(cube, {}, {.knobs = {{"precision", "mixed"}}}),
+              "cannot meet a tolerance of 1e-09");
+    CHECK_HAS(refusal(cube, {}, {.tolerance = 1e-3, .knobs = {{"precision", "single"}}}),
+              "use mixed or double");
     CHECK_HAS(message_of([] { parse_fields({"gz"}); }), "no field 'gz'");
 }

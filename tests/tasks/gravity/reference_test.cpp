@@ -24,7 +24,8 @@ Reference read_reference(const std::filesystem::path& path) {
     const io::Table table = io::read_table(path, columns, true);
     Reference reference;
     for (std::size_t row = 0; row < table.rows(); ++row) {
-        reference.stations.push_back({table.columns[0][row], table.columns[1][row], table.columns[2][row]});
+        reference.stations.push_back(
+            {table.columns[0][row], table.columns[1][row], table.columns[2][row]});
         for (std::size_t column = 3; column < columns.size(); ++column) {
             reference.values.push_back(table.columns[column][row]);
         }
@@ -38,7 +39,8 @@ std::size_t check_survey(const std::vector<Prism>& prisms, const std::filesystem
     const Reference reference = read_reference(path);
     std::size_t buried = 0;
     for (const double tolerance : {1e-3, 1e-6, 1e-9}) {
-        const ForwardResult result = forward(runtime, prisms, reference.stations, {ten_fields, tolerance});
+        const ForwardResult result =
+            forward(runtime, prisms, reference.stations, {ten_fields, tolerance});
         CHECK(peak_error(result.values, reference.values) < tolerance);
         buried = result.buried_stations;
     }
@@ -55,8 +57,11 @@ double row_error(const double* found, const double* expected, const std::vector<
     double worst = 0;
     for (const Field field : fields) {
         const double value = expected[static_cast<int>(field)];
-        const double scale = norm.at(info(field).order) > 0 ? std::sqrt(norm.at(info(field).order)) : 1e-3;
-        worst = std::isnan(*found) == std::isnan(value) ? std::fmax(worst, std::abs(*found - value) / scale) : INFINITY;
+        const double scale =
+            norm.at(info(field).order) > 0 ? std::sqrt(norm.at(info(field).order)) : 1e-3;
+        worst = std::isnan(*found) == std::isnan(value)
+                    ? std::fmax(worst, std::abs(*found - value) / scale)
+                    : INFINITY;
         ++found;
     }
     return worst;
@@ -64,7 +69,8 @@ double row_error(const double* found, const double* expected, const std::vector<
 
 } // namespace
 
-TEST_CASE("every row of hard_prisms.csv is met to 1e-9, by every kernel, alone and among the others") {
+TEST_CASE(
+    "every row of hard_prisms.csv is met to 1e-9, by every kernel, alone and among the others") {
     const auto data = reference_data("gravity");
     if (!data) {
         return;
@@ -85,7 +91,9 @@ TEST_CASE("every row of hard_prisms.csv is met to 1e-9, by every kernel, alone a
             const double* expected = &reference.values[row * field_count];
             CHECK(row_error(&together[row * fields.size()], expected, fields) < 1e-9);
             if (fields.size() == 1 || fields.size() == field_count) {
-                CHECK(row_error(forward(runtime, {prisms[row]}, {reference.stations[row]}, {fields}).values.data(), expected, fields) < 1e-9);
+                CHECK(row_error(forward(runtime, {prisms[row]}, {reference.stations[row]}, {fields})
+                                    .values.data(),
+                                expected, fields) < 1e-9);
             }
         }
     }
@@ -102,13 +110,16 @@ TEST_CASE("the seven spheres meet their reference") {
 
 TEST_CASE("the block and the sphere meet their reference") {
     if (const auto data = reference_data("gravity")) {
-        check_survey(app::read_mesh_model(*data / "Mesh_10m.msh", *data / "Block_sphere_model.den", {}).prisms,
-                     *data / "block_sphere_ref.csv");
+        check_survey(
+            app::read_mesh_model(*data / "Mesh_10m.msh", *data / "Block_sphere_model.den", {})
+                .prisms,
+            *data / "block_sphere_ref.csv");
     }
 }
 
 TEST_CASE("the Bushveld's topography meets its reference") {
     if (const auto data = reference_data("gravity"); data && has_module("gdal")) {
-        CHECK(check_survey(app::read_dem(*data / "bushveld_dem.grd", 2670, 0, 1040, {}).prisms, *data / "bushveld_ref.csv") == 29);
+        CHECK(check_survey(app::read_dem(*data / "bushveld_dem.grd", 2670, 0, 1040, {}).prisms,
+                           *data / "bushveld_ref.csv") == 29);
     }
 }

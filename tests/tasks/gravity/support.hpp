@@ -17,7 +17,8 @@ inline gravity::ForwardResult forward(Runtime& runtime, const std::vector<gravit
 
 /// The worst error in tables of `width` columns, over each column's peak in `expected`. It is
 /// infinite unless the two have the same size and the same NaNs.
-inline double peak_error(const std::vector<double>& found, const std::vector<double>& expected, std::size_t width = 10) {
+inline double peak_error(const std::vector<double>& found, const std::vector<double>& expected,
+                         std::size_t width = 10) {
     std::vector<double> peak(width);
     std::vector<double> error(width);
     if (found.size() != expected.size()) {
@@ -28,7 +29,8 @@ inline double peak_error(const std::vector<double>& found, const std::vector<dou
             return INFINITY;
         }
         peak[index % width] = std::fmax(peak[index % width], std::abs(expected[index]));
-        error[index % width] = std::fmax(error[index % width], std::abs(found[index] - expected[index]));
+        error[index % width] =
+            std::fmax(error[index % width], std::abs(found[index] - expected[index]));
     }
     double worst = 0;
     for (std::size_t column = 0; column < width; ++column) {
@@ -38,7 +40,8 @@ inline double peak_error(const std::vector<double>& found, const std::vector<dou
 }
 
 /// By the corner formula in long double.
-inline std::vector<double> reference(const bench::Model& model, const std::vector<gravity::Field>& fields = ten_fields) {
+inline std::vector<double> reference(const bench::Model& model,
+                                     const std::vector<gravity::Field>& fields = ten_fields) {
     std::vector<double> values;
     for (const Point& station : model.stations) {
         const auto all = bench::reference_fields(model.prisms, station);
