@@ -37,27 +37,47 @@ struct OctantPair {
                                    const std::array<Lanes, 3>& station,
                                    std::array<Lanes, outputs>& sum) {
         using V = typename Lanes::Part;
-        for (const Prism* prism = prisms; prism != prisms + count; ++prism) {
-            const auto covers = [&](int axis, bool high, int k) {
-                const V at = station[axis].part[k];
-                return high ? V(prism->box.low[axis]) <= at && at < V(prism->box.high[axis])
-                            : V(prism->box.low[axis]) < at && at <= V(prism->box.high[axis]);
-            };
-            unroll<Lanes::parts>([&](auto k) {
-                const auto spans = [&](int axis) {
-                    return V(prism->box.low[axis]) <= station[axis].part[k] &&
-                           station[axis].part[k] <= V(prism->box.high[axis]);
-                };
-                if (simd::any(spans(0) && spans(1))) {
-                    unroll<8>([&](auto octant) {
-                        const auto inside = covers(0, (octant & 1) != 0, k) &&
-                                            covers(1, (octant & 2) != 0, k) &&
-                                            covers(2, (octant & 4) != 0, k);
-                        sum[octant].part[k] += simd::select(inside, V(prism->density), V(0.0));
-                    });
-                }
+        // Most blocks of a mesh or a DEM lie nowhere near the stations.
+        Box block;
+        for (int index = 0; index < count; ++index) {
+            unroll<2>([&](auto axis) {
+                block.low[axis] = std::min(block.low[axis], prisms[index].box.low[axis]);
+                block.high[axis] = std::max(block.high[axis], prisms[index].box.high[axis]);
             });
         }
+        unroll<Lanes::parts>([&](auto k) {
+            const std::array<V, 3> at{station[0].part[k], station[1].part[k], station[2].part[k]};
+            if (!any_over(block, at)) {
+                return;
+            }
+            for (const Prism* prism = prisms; prism != prisms + count; ++prism) {
+                if (any_over(prism->box, at)) {
+                    unroll<8>([&](auto octant) {
+                        sum[octant].part[k] +=
+                            simd::select(fills(prism->box, at, octant), V(prism->density), V(0.0));
+                    });
+                }
+            }
+        });
+    }
+
+private:
+    /// Whether any station lies within the box's outline on the map.
+    template <class V>
+    TELAR_PORTABLE static bool any_over(const Box& box, const std::array<V, 3>& at) {
+        return simd::any(V(box.low[0]) <= at[0] && at[0] <= V(box.high[0]) &&
+                         V(box.low[1]) <= at[1] && at[1] <= V(box.high[1]));
+    }
+
+    template <class V>
+    TELAR_PORTABLE static auto fills(const Box& box, const std::array<V, 3>& at, unsigned octant) {
+        const auto along = [&](unsigned axis) {
+            const V low(box.low[axis]);
+            const V high(box.high[axis]);
+            return (octant >> axis & 1) != 0 ? low <= at[axis] && at[axis] < high
+                                             : low < at[axis] && at[axis] <= high;
+        };
+        return along(0) && along(1) && along(2);
     }
 };
 
