@@ -108,7 +108,8 @@ class GravityForward final : public Command {
         forward_.fields = gravity::parse_fields(fields_);
         std::erase_if(knobs_, [](const auto& knob) { return knob.second.empty(); });
         forward_.knobs = knobs_;
-        gravity::ForwardPlan({}, {}, forward_); // refuses bad options before a long read
+        const gravity::ForwardPlan empty({}, {},
+                                         forward_); // refuses bad options before a long read
         if (!plot_.empty()) {
             io::check_pictures();
         }

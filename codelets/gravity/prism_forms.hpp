@@ -41,17 +41,19 @@ TELAR_PORTABLE void PrismPair<Fields, Real>::prepare(const Prism& prism, Prepare
     prepared.mass = static_cast<Real>(prism.density * box.volume());
     prepared.prism = prism;
 
-    // A series must also be far beside the rounding of the centre, as a tiny prism in UTM may not
-    // be.
+    // The centre of a tiny prism in UTM is rounded by much of its size. The series then waits until
+    // that is within the tolerance, or less than the exact form's own rounding.
     constexpr double epsilon = std::numeric_limits<double>::epsilon();
-    constexpr double centre_error = std::is_same_v<Real, float> ? 16 * epsilon : epsilon / 2;
-    const double blur = farthest * (8 * centre_error / forms.tolerance);
+    const double centre_error =
+        farthest * (std::is_same_v<Real, float> ? 16 * epsilon : epsilon / 2);
+    const double thinnest = std::min(box.side(0), std::min(box.side(1), box.side(2)));
+    const double blur = 8 * centre_error / forms.tolerance;
+    const double blur2 = std::min(blur * blur, centre_error * thinnest / epsilon);
     constexpr int top = multipole::top_degree(Fields);
     unroll<top + 1>([&](auto degree) {
         prepared.reach[degree] =
-            static_cast<Real>(std::max(forms.reach[degree] * half_diagonal2, blur * blur));
+            static_cast<Real>(std::max(forms.reach[degree] * half_diagonal2, blur2));
     });
-    const double thinnest = std::min(box.side(0), std::min(box.side(1), box.side(2)));
     const double exact = std::min(thinnest * (forms.tolerance / (32 * epsilon)), 1e15);
     prepared.exact_reach = std::max(static_cast<Real>(exact * exact), prepared.reach[top]);
     if (thinnest == 0) {

@@ -12,8 +12,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace telar {
-namespace detail {
+namespace telar::detail {
 
 template <class P>
 inline constexpr bool is_view = false;
@@ -137,15 +136,17 @@ struct Call final : Task {
     Parameters<C> arguments;
 };
 
-} // namespace detail
+} // namespace telar::detail
 
 #ifdef __CUDACC__
+namespace telar {
+
 /// One such object in a .cu file gives these codelets their GPU bodies, wherever they are
 /// submitted. A codelet submitted from a file that nvcc compiles needs none.
 template <class... Codelets>
 struct GpuBodies {
     GpuBodies() { (detail::add_gpu_body<Codelets>(), ...); }
 };
-#endif
 
 } // namespace telar
+#endif

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double tightest_tolerance = 1e-12;
 constexpr double tightest_mixed_tolerance = 1e-6;
-/// The forms give no more than this, so it is the last resort of the check.
+/// The forms give no more than this. It is the check's reference, and its last resort.
 constexpr double rounding_tolerance = 1e-13;
 
 /// Large enough to fill a GPU, and small enough to stream between ranks.
@@ -219,13 +219,12 @@ ForwardResult ForwardPlan::compute(Runtime& runtime) const {
     Indices sampled;
     std::ranges::transform(sample.rows(), std::back_inserter(sampled),
                            [&](std::size_t row) { return order[row]; });
-    const Tiled<Point> sample_stations = tile_stations(runtime, stations_, sampled);
+    DirectSum finest = direct(result.choices, rounding_tolerance);
+    finest.mixed = false;
+    finest.split = Split::sources;
+    const Tiled<double> reference =
+        direct_sum(runtime, tile_stations(runtime, stations_, sampled), prisms, finest);
     for (;;) {
-        DirectSum finer = sum;
-        finer.tolerance = std::max(sum.tolerance / 100, rounding_tolerance);
-        finer.mixed = false;
-        finer.split = Split::sources;
-        const Tiled<double> reference = direct_sum(runtime, sample_stations, prisms, finer);
         const std::vector<double> raw = sums.gather();
         const double error = sample.error(raw, reference.gather(), sum.fields, options_.fields);
         const bool last_resort = sum.tolerance == rounding_tolerance;

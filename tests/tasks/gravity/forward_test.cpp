@@ -116,6 +116,32 @@ TEST_CASE("where the prisms' fields cancel, the run is repeated until it meets t
     CHECK(result.error_estimate.value_or(1) < 1e-6);
 }
 
+TEST_CASE("the sampled error is the true one, even where it is far within the tolerance") {
+    Runtime runtime;
+    bench::Model model = bench::random_prisms(100, 16);
+    std::ranges::for_each(model.stations, [](Point& station) { station[2] = 3e4; });
+    const ForwardResult result = forward(runtime, model.prisms, model.stations, {.tolerance = 0.1});
+    const double error = peak_error(result.values, reference(model, {Field::g_z}), 1);
+    CHECK(error > 1e-7);
+    CHECK(result.error_estimate.value_or(0) == doctest::Approx(error).epsilon(0.01).scale(0));
+}
+
+TEST_CASE("a centimetre cube in UTM keeps its accuracy near and far") {
+    Runtime runtime;
+    const Prism speck{{{500000.01, 7200000.01, 0}, {500000.02, 7200000.02, 0.01}}, 1000};
+    for (const double distance : {0.11, 0.53, 9.7}) {
+        const bench::Model model{{speck},
+                                 {{500000 + distance, 7200000 - distance / 2, distance / 3}}};
+        CHECK(peak_error(forward(runtime, model.prisms, model.stations).values, reference(model)) <
+              1e-9);
+    }
+    const double mass = speck.density * speck.box.volume();
+    const double g_z =
+        forward(runtime, {speck}, {{speck.box.centre(0), speck.box.centre(1), 5e4 + 0.005}}, {})
+            .values[0];
+    CHECK(g_z == doctest::Approx(1e5 * newton_constant * mass / 25e8).epsilon(1e-11).scale(0));
+}
+
 TEST_CASE("bad jobs are refused before they start") {
     const auto refusal = [](const Prism& prism, const Point& station,
                             const ForwardOptions& options = {}) {
