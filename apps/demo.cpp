@@ -55,7 +55,7 @@ class Demo final : public Command {
             print_workers(job.report["devices"]);
             const double seconds = job.report["seconds"]["compute"];
             fmt::print("\n{:.3g} s, {:.3g} pairs a second, sampled error {:.1e}\n", seconds,
-                       model.pairs() / seconds, survey.result.error_estimate.value_or(NAN));
+                       model.pairs() / seconds, survey.result.error_estimate);
             if (!output_.empty()) {
                 io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
             }

@@ -16,7 +16,7 @@ struct Integrate {
     }
 };
 
-int main() {
+int main() { // NOLINT(bugprone-exception-escape): an error may end an example
     Runtime runtime;
     const Tiled<double> x(runtime, 1'000'000, 100'000);
     x.generate([](std::size_t i) { return (double(i) + 0.5) * 1e-6; });

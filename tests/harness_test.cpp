@@ -21,7 +21,9 @@ void run_graphs(const std::string& prefix, const char* workers) {
         return outcome.output;
     };
     CHECK_HAS(run("apps/telar", "info"), workers);
-    CHECK_HAS(run("tests/telar-tests", "--test-suite=graphs"), " passed, 0 failed");
+    const std::string tally = "\n" + run("tests/telar-tests", "--test-suite=graphs");
+    CHECK_HAS(tally, " passed, 0 failed");
+    CHECK(tally.find("\n0 passed") == std::string::npos);
     CHECK_HAS(run("examples/pi", ""), "pi = 3.14159265359");
     run("examples/conjugate_gradients", "20 5");
     run("examples/reduction_tree", "100 1e4");

@@ -60,6 +60,9 @@ std::string spell(const toml::node& node) {
 }
 
 void apply_config(CLI::App& app, const Path& path) {
+    if (std::filesystem::is_directory(path)) {
+        throw InputError(path.string() + " is a folder, not a configuration file");
+    }
     toml::table table;
     try {
         table = toml::parse_file(path.string());

@@ -37,6 +37,9 @@ Job::Job(const Common& common, std::vector<Path> outputs, std::vector<Path> inpu
               {"forecast", nullptr},
               {"result", nullptr}}),
       common_(common) {
+    require_extension(common.report, ".json", "--report");
+    require_extension(common.trace, ".json", "--trace");
+    require_extension(common.graph, ".dot", "--graph");
     outputs.insert(outputs.end(), {common.report, common.trace, common.graph});
     inputs.push_back(common.config);
     io::check_outputs(outputs, inputs);

@@ -90,16 +90,11 @@ class GravityForward final : public Command {
                                 "have no value: they are nan",
                                 counted(result.singular_stations, "station")));
         }
-        if (!result.error_estimate) {
-            job.say("warning: the fields nearly cancel, so rounding may exceed the tolerance");
-        }
         job.say(fmt::format(
-            "{} at {}: direct sum in {} precision on {}, {:.3g} s{}",
+            "{} at {}: direct sum in {} precision on {}, {:.3g} s, sampled error {:.1e}",
             counted(model.prisms.size(), "prism"), counted(survey.stations.size(), "station"),
             result.choices.at("precision"), job.workers(),
-            job.report["seconds"]["compute"].get<double>(),
-            result.error_estimate ? fmt::format(", sampled error {:.1e}", *result.error_estimate)
-                                  : ""));
+            job.report["seconds"]["compute"].get<double>(), result.error_estimate));
     }
 
     void run(const Common& common) override {
@@ -108,8 +103,8 @@ class GravityForward final : public Command {
         forward_.fields = gravity::parse_fields(fields_);
         std::erase_if(knobs_, [](const auto& knob) { return knob.second.empty(); });
         forward_.knobs = knobs_;
-        const gravity::ForwardPlan empty({}, {},
-                                         forward_); // refuses bad options before a long read
+        // This refuses bad options before a long read.
+        const gravity::ForwardPlan empty({}, {}, forward_);
         if (!plot_.empty()) {
             io::check_pictures();
         }
@@ -132,7 +127,15 @@ class GravityForward final : public Command {
             job.forecast_only();
             return;
         }
-        const Survey survey{stations, forward_.fields, plan.run(runtime)};
+        Survey survey{stations, forward_.fields, {}};
+        std::string missed;
+        try {
+            survey.result = plan.run(runtime);
+        } catch (const gravity::ToleranceMissed& error) {
+            survey.result = error.reached;
+            missed = error.what();
+        }
+        job.report["result"]["tolerance_met"] = missed.empty();
         job.computed();
         if (job.leads() && output_.empty()) {
             survey.write_table(std::cout);
@@ -148,6 +151,10 @@ class GravityForward final : public Command {
         survey.describe(job.report);
         summarise(job, model, survey);
         job.finish();
+        runtime.wait(); // no rank fails before the first has written
+        if (!missed.empty()) {
+            throw NumericalError(missed + "; the result was written as it is");
+        }
     }
 
     Path prisms_, mesh_, model_, dem_, stations_, output_, plot_;

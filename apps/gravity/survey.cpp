@@ -12,7 +12,7 @@ namespace telar::app {
 void Survey::describe(Json& report) const {
     report["choices"]["method"] = "direct";
     report["choices"].update(Json(result.choices));
-    report["error_estimate"] = result.error_estimate ? Json(*result.error_estimate) : Json();
+    report["error_estimate"] = result.error_estimate;
     Json& summary = report["result"];
     summary["stations"] = stations.size();
     summary["buried_stations"] = result.buried_stations;

@@ -56,7 +56,8 @@ constexpr bool is_evaluated(FieldSet fields, int index) {
         return along == 2;
     }
     const bool enough_for_tensor = along == (normal + 1) % 3 || (along == normal && normal < 2);
-    return enough_for_tensor || (low && fields.has(Field::g_z));
+    // From the trace, the last angle would spoil g_z beside a vertical needle.
+    return enough_for_tensor || ((low || along == normal) && fields.has(Field::g_z));
 }
 
 template <class V>
@@ -144,8 +145,23 @@ TELAR_PORTABLE EdgeSums<V> edge_sums(const Offsets<V>& offset) {
     return sums;
 }
 
-/// The evaluated components, by the formulas at the top.
-template <FieldSet Fields, class V>
+/// By how much the sum of the edge along a, on sides j and k, exceeds its length, without
+/// cancellation.
+template <class V>
+TELAR_PORTABLE V excess(const Offsets<V>& offset, int a, int j, int k) {
+    const V b = offset[(a + 1) % 3][j];
+    const V c = offset[(a + 2) % 3][k];
+    const V across2 = b * b + c * c;
+    const auto end = [&](V along) {
+        const V far_sum = simd::sqrt(across2 + along * along) + simd::abs(along);
+        return simd::select(along >= V(0.0), far_sum, across2 / far_sum);
+    };
+    return end(offset[a][0]) + end(-offset[a][1]);
+}
+
+/// The evaluated components, by the formulas at the top. `Beside` keeps P − b² and Q − c² accurate
+/// beside a long edge, at a price.
+template <FieldSet Fields, bool Beside, class V>
 TELAR_PORTABLE void evaluate(const Point& side, const Offsets<V>& offset, const EdgeSums<V>& sums,
                              std::array<V, 18>& w) {
     std::array<V, 18> top;
@@ -159,8 +175,12 @@ TELAR_PORTABLE void evaluate(const Point& side, const Offsets<V>& offset, const 
         const V weight = V(area) * (sums[b][0][i] + sums[b][1][i]);
         const V p = sums[b][0][i] * sums[b][1][i];
         const V q = sums[c][i][0] * sums[c][i][1];
-        const V p_less = p - V(side[b] * side[b]);
-        const V q_less = q - V(side[c] * side[c]);
+        V p_less = p - V(side[b] * side[b]);
+        V q_less = q - V(side[c] * side[c]);
+        if constexpr (Beside) {
+            p_less = excess(offset, b, 0, i) * sums[b][1][i] + V(side[b]) * excess(offset, b, 1, i);
+            q_less = excess(offset, c, i, 0) * sums[c][i][1] + V(side[c]) * excess(offset, c, i, 1);
+        }
         top[component(a, i, a)] = weight * (offset[a][i] + offset[a][i]);
         top[component(a, i, b)] = weight * (offset[b][0] + offset[b][1]);
         top[component(a, i, c)] = weight * (offset[c][0] + offset[c][1]);
@@ -198,20 +218,22 @@ TELAR_PORTABLE void evaluate(const Point& side, const Offsets<V>& offset, const 
 
 /// The components that follow from the evaluated ones. `inside` is 1 strictly within the prism,
 /// else 0.
-template <class V>
+template <FieldSet Fields, class V>
 TELAR_PORTABLE void complete(std::array<V, 18>& w, V inside) {
     const auto across = [&](int a, int m) { return w[component(a, 1, m)] - w[component(a, 0, m)]; };
     unroll<3>([&](auto a) {
         const int b = (a + 1) % 3;
         w[component(b, 1, a)] = w[component(b, 0, a)] + across(a, b);
     });
-    w[component(2, 1, 2)] =
-        w[component(2, 0, 2)] + inside * V(2 * std::numbers::pi) - across(0, 0) - across(1, 1);
+    if constexpr (!is_evaluated(Fields, component(2, 1, 2))) {
+        w[component(2, 1, 2)] =
+            w[component(2, 0, 2)] + inside * V(2 * std::numbers::pi) - across(0, 0) - across(1, 1);
+    }
 }
 
 template <FieldSet Fields, class V>
 TELAR_PORTABLE void assemble(const Point& side, const Offsets<V>& offset, const Sheets<V>& sheets,
-                             V density, std::array<V, Fields.size()>& sum) {
+                             V density, Sums<Fields, V>& sum) {
     const V twice = density + density;
     const auto w = [&](int a, int i, int m) { return sheets.w[component(a, i, m)]; };
     const auto moment = [&](int a, int m) {
@@ -236,14 +258,54 @@ TELAR_PORTABLE void assemble(const Point& side, const Offsets<V>& offset, const 
     });
 }
 
+/// The gap from a station to the nearer face of each axis; negative between the two.
+template <class V>
+TELAR_PORTABLE std::array<V, 3> gaps(const Offsets<V>& offset) {
+    std::array<V, 3> gap;
+    unroll<3>([&](auto a) { gap[a] = simd::max(offset[a][0], -offset[a][1]); });
+    return gap;
+}
+
+/// Whether a station is on a face, or within `edge_guard` times `scale[a]` of an edge along a.
+template <class V>
+TELAR_PORTABLE auto is_delicate(const std::array<V, 3>& gap, const Point& scale) {
+    auto delicate = simd::max(gap[0], simd::max(gap[1], gap[2])) == V(0.0);
+    unroll<3>([&](auto a) {
+        const V across = simd::max(simd::abs(gap[(a + 1) % 3]), simd::abs(gap[(a + 2) % 3]));
+        delicate = delicate || simd::max(gap[a], across) < V(edge_guard * scale[a]);
+    });
+    return delicate;
+}
+
+template <class V>
+[[gnu::noinline]] TELAR_PORTABLE std::array<V, 18> beside_sheets(const Point& side,
+                                                                 const Offsets<V>& offset) {
+    std::array<V, 18> w;
+    evaluate<all_fields, true>(side, offset, edge_sums(offset), w);
+    complete<all_fields>(w, V(0.0));
+    return w;
+}
+
+/// The fields at delicate stations. The corners' logarithms are needed only at a distance that is
+/// small against the prism's thickness too; beside a needle they would lose more than they save.
 template <FieldSet Fields, class V>
-[[gnu::noinline]] TELAR_PORTABLE std::array<V, Fields.size()>
-guarded_fields(const Box& box, V density, std::array<V, 3> station) {
+[[gnu::noinline]] TELAR_PORTABLE Sums<Fields, V> guarded_fields(const Box& box, V density,
+                                                                std::array<V, 3> station) {
+    const Point side{box.side(0), box.side(1), box.side(2)};
     const Offsets<V> offset = offsets(box, station);
-    std::array<V, Fields.size()> sum;
+    Point scale;
+    unroll<3>([&](auto a) {
+        scale[a] = std::min(side[a], std::max(side[(a + 1) % 3], side[(a + 2) % 3]));
+    });
+    const auto touching = is_delicate(gaps(offset), scale);
+    const std::array<V, 18> beside = beside_sheets(side, offset);
+    Sheets<V> sheets = guarded_sheets(offset);
+    for (int index = 0; index < 18; ++index) {
+        sheets.w[index] = simd::select(touching, sheets.w[index], beside[index]);
+    }
+    Sums<Fields, V> sum;
     sum.fill(V(0.0));
-    assemble<Fields>({box.side(0), box.side(1), box.side(2)}, offset, guarded_sheets(offset),
-                     density, sum);
+    assemble<Fields>(side, offset, sheets, density, sum);
     return sum;
 }
 
@@ -251,22 +313,14 @@ guarded_fields(const Box& box, V density, std::array<V, 3> station) {
 /// `guarded_reach`; the others need no guards.
 template <FieldSet Fields, class V>
 TELAR_PORTABLE void add(const Box& box, V density, std::array<V, 3> station, bool close,
-                        std::array<V, Fields.size()>& sum) {
+                        Sums<Fields, V>& sum) {
     const Point side{box.side(0), box.side(1), box.side(2)};
     const V zero(0.0);
     V inside = zero;
     if (close) {
-        std::array<V, 3> gap; // to the nearer face of each axis; negative between the two
-        unroll<3>([&](auto a) {
-            gap[a] = simd::max(V(box.low[a]) - station[a], station[a] - V(box.high[a]));
-        });
-        const V outside = simd::max(gap[0], simd::max(gap[1], gap[2]));
-        inside = simd::select(outside < zero, V(1.0), zero);
-        auto delicate = outside == zero;
-        unroll<3>([&](auto a) {
-            const V across = simd::max(simd::abs(gap[(a + 1) % 3]), simd::abs(gap[(a + 2) % 3]));
-            delicate = delicate || simd::max(gap[a], across) < V(edge_guard * side[a]);
-        });
+        const std::array<V, 3> gap = gaps(offsets(box, station));
+        inside = simd::select(gap[0] < zero && gap[1] < zero && gap[2] < zero, V(1.0), zero);
+        const auto delicate = is_delicate(gap, side);
         if (simd::any(delicate)) {
             const auto guarded =
                 guarded_fields<Fields>(box, simd::select(delicate, density, zero), station);
@@ -283,9 +337,9 @@ TELAR_PORTABLE void add(const Box& box, V density, std::array<V, 3> station, boo
     const Offsets<V> offset = offsets(box, station);
     const EdgeSums<V> sums = edge_sums(offset);
     Sheets<V> sheets{};
-    evaluate<Fields>(side, offset, sums, sheets.w);
+    evaluate<Fields, false>(side, offset, sums, sheets.w);
     if constexpr (Fields.size() > 1) {
-        complete(sheets.w, inside);
+        complete<Fields>(sheets.w, inside);
     }
     if constexpr (Fields.has(Field::potential)) {
         unroll<3>([&](auto a) { sheets.edge[a] = half_log_ratio(V(side[a]), sums[a][0][0]); });

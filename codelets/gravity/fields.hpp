@@ -19,6 +19,8 @@ struct FieldSet {
     constexpr bool has(Field field) const { return (bits >> static_cast<int>(field) & 1) != 0; }
     constexpr bool has_any(FieldSet other) const { return (bits & other.bits) != 0; }
     constexpr int size() const { return std::popcount(bits); }
+    /// After the fields comes the exposure: see `Sums`.
+    constexpr int width() const { return size() + 1; }
     constexpr int slot(Field field) const {
         return std::popcount(bits & ((1U << static_cast<int>(field)) - 1));
     }
@@ -39,9 +41,15 @@ constexpr Field tensor_component(int a, int b) {
                                      : static_cast<int>(Field::g_en) + a + b - 1);
 }
 
+/// What a kernel sums for one station: the fields, then the exposure. That is the sum of the
+/// squared sizes of the terms that a series gave, which cannot cancel, and so shows where errors
+/// are largest.
+template <FieldSet Fields, class T>
+using Sums = std::array<T, Fields.width()>;
+
 /// Adds `value` to its slot of `sum`, if the set has that field; otherwise the compiler drops it.
 template <FieldSet Fields, Field Which, class T>
-TELAR_PORTABLE void accumulate(std::array<T, Fields.size()>& sum, const T& value) {
+TELAR_PORTABLE void accumulate(Sums<Fields, T>& sum, const T& value) {
     if constexpr (Fields.has(Which)) {
         constexpr int slot = Fields.slot(Which);
         sum[slot] = sum[slot] + value;

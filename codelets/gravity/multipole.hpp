@@ -197,8 +197,7 @@ struct Series {
 /// the station, and `distance2` is its square.
 template <FieldSet Fields, int Degree, class T, class Real>
 TELAR_PORTABLE void add(const Table<Fields, Real>& table, Real half_diagonal2, const T& mass,
-                        const std::array<T, 3>& offset, const T& distance2,
-                        std::array<T, Fields.size()>& sum) {
+                        const std::array<T, 3>& offset, const T& distance2, Sums<Fields, T>& sum) {
     const T inverse = rsqrt(distance2);
     const T s = inverse * inverse;
     const T x_s = offset[0] * s;
@@ -209,6 +208,10 @@ TELAR_PORTABLE void add(const Table<Fields, Real>& table, Real half_diagonal2, c
     const T m_r3 = m_r * s;
     const T mx_r3 = m_r3 * offset[0];
     const T mz_r3 = m_r3 * offset[2];
+
+    constexpr bool steep = Fields.has_any(tensor);
+    const T size = steep ? m_r3 : mass * s;
+    sum.back() = sum.back() + size * size;
 
     if constexpr (Fields.has(Field::potential)) {
         accumulate<Fields, Field::potential>(sum, m_r * series.template value<f>());
@@ -246,7 +249,7 @@ TELAR_PORTABLE void add(const Table<Fields, Real>& table, Real half_diagonal2, c
 
 /// The cost of `add`, counting two for each instruction.
 constexpr double flops(FieldSet fields, int degree) {
-    double instructions = 18 + 3.5 * fields.size();
+    double instructions = 19 + 3.5 * fields.size();
     for (int name = 0; name < name_count; ++name) {
         const int own = degree - derivative(name).x - derivative(name).y;
         instructions += is_needed(fields, name) && own >= 0 ? place(own + 1, 0, 0) - 1 : 0;

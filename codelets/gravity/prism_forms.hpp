@@ -46,7 +46,7 @@ TELAR_PORTABLE void PrismPair<Fields, Real>::prepare(const Prism& prism, Prepare
     constexpr double epsilon = std::numeric_limits<double>::epsilon();
     const double centre_error =
         farthest * (std::is_same_v<Real, float> ? 16 * epsilon : epsilon / 2);
-    const double thinnest = std::min(box.side(0), std::min(box.side(1), box.side(2)));
+    const double thinnest = std::min({box.side(0), box.side(1), box.side(2)});
     const double blur = 8 * centre_error / forms.tolerance;
     const double blur2 = std::min(blur * blur, centre_error * thinnest / epsilon);
     constexpr int top = multipole::top_degree(Fields);
@@ -69,7 +69,7 @@ namespace detail {
 template <FieldSet Fields, int Degree, class Prepared, class Least, class Far>
 TELAR_PORTABLE void add_series(const Prepared& prism, const Least& least,
                                const std::array<Far, 3>& offset, const Far& distance2,
-                               std::array<Far, Fields.size()>& sum) {
+                               Sums<Fields, Far>& sum) {
     if constexpr (Degree > 0) {
         if (simd::above(least, prism.reach[Degree - 1])) {
             add_series<Fields, Degree - 1>(prism, least, offset, distance2, sum);
@@ -83,8 +83,7 @@ TELAR_PORTABLE void add_series(const Prepared& prism, const Least& least,
 /// Adds the prisms that are far from all stations. Returns a bit for each of the others.
 template <FieldSet Fields, class Real, class Prepared, class Lanes, class Far>
 TELAR_PORTABLE unsigned add_far(const Prepared* prisms, int count,
-                                const std::array<Lanes, 3>& station,
-                                std::array<Far, Fields.size()>& sum) {
+                                const std::array<Lanes, 3>& station, Sums<Fields, Far>& sum) {
     constexpr int top = multipole::top_degree(Fields);
     std::array<Far, 3> position;
     std::array<Far, 3> position_rest;
@@ -116,25 +115,25 @@ TELAR_PORTABLE unsigned add_far(const Prepared* prisms, int count,
 
 /// The series, for lanes that share a register with near ones but are too far for the exact form.
 template <FieldSet Fields, class Prepared, class V>
-[[gnu::noinline]] TELAR_PORTABLE std::array<V, Fields.size()>
+[[gnu::noinline]] TELAR_PORTABLE Sums<Fields, V>
 straggler_fields(const Prepared& prism, V mass, std::array<V, 3> offset, V distance2) {
     using One = simd::Pack<V, 1>;
-    std::array<One, Fields.size()> sum;
+    Sums<Fields, One> sum;
     sum.fill(0.0);
     multipole::add<Fields, multipole::top_degree(Fields)>(
         prism.table, prism.half_diagonal2, std::bit_cast<One>(mass),
         std::bit_cast<std::array<One, 3>>(offset), std::bit_cast<One>(distance2), sum);
-    return std::bit_cast<std::array<V, Fields.size()>>(sum);
+    return std::bit_cast<Sums<Fields, V>>(sum);
 }
 
 /// The fields of the prisms whose bits are set, at one register of stations. It stands apart so
 /// that its need for registers does not spill those of the far loop.
 template <FieldSet Fields, class Prepared, class V>
-[[gnu::noinline, gnu::flatten]] TELAR_PORTABLE std::array<V, Fields.size()>
+[[gnu::noinline, gnu::flatten]] TELAR_PORTABLE Sums<Fields, V>
 near_fields(const Prepared* prisms, unsigned near, std::array<V, 3> station) {
     const V zero(0.0);
-    std::array<V, Fields.size()> sum;
-    unroll<Fields.size()>([&](auto field) { sum[field] = zero; });
+    Sums<Fields, V> sum;
+    unroll<Fields.width()>([&](auto field) { sum[field] = zero; });
     for (; near != 0; near &= near - 1) {
         const Prepared& prepared = prisms[simd::first_bit(near)];
         const auto& [box, density] = prepared.prism;
@@ -150,7 +149,7 @@ near_fields(const Prepared* prisms, unsigned near, std::array<V, 3> station) {
             const auto fields =
                 straggler_fields<Fields>(prepared, simd::select(far, V(prepared.mass), zero),
                                          offset, simd::select(far, distance2, reach));
-            unroll<Fields.size()>([&](auto field) { sum[field] = sum[field] + fields[field]; });
+            unroll<Fields.width()>([&](auto field) { sum[field] = sum[field] + fields[field]; });
         }
         faces::add<Fields, V>(
             box, simd::select(far, zero, V(density)), station,

@@ -32,7 +32,7 @@ struct PrismPair {
     struct Prepared;
 
     static constexpr auto name = "prism_sum";
-    static constexpr int outputs = Fields.size();
+    static constexpr int outputs = Fields.width();
 
     Forms forms;
     double flops = 0;

@@ -75,6 +75,12 @@ std::vector<double> read_edges(Lines& lines, std::size_t cells, double origin, i
             }
         }
     }
+    // Decimal widths should give decimal edges, or a station on the ground lies a hair beneath it.
+    const double size = std::max({std::abs(edges.front()), std::abs(edges.back()), 1e-9});
+    const int decimals = std::max(0, 13 - static_cast<int>(std::floor(std::log10(size))));
+    for (double& edge : edges) {
+        edge = parse_plain(fmt::format("{:.{}f}", edge, decimals)).value_or(edge) + 0.0;
+    }
     return edges;
 }
 

@@ -10,7 +10,7 @@ namespace telar {
 class Gpu {
 public:
     Gpu(unsigned memory_node, CUstream_st* stream, int multiprocessors);
-    ~Gpu();
+    ~Gpu(); // NOLINT(performance-trivially-destructible): it is trivial only without CUDA
     Gpu(const Gpu&) = delete;
     Gpu& operator=(const Gpu&) = delete;
 

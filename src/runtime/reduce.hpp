@@ -17,7 +17,11 @@ struct Zero {
 /// Adds `part` to the rows of `total` from `first_row` on, in program order.
 struct AddRows {
     static constexpr auto name = "add_rows";
-    static double cost(InOut<double>, In<double> part, std::size_t) {
+    static double cost(InOut<double> total, In<double> part, std::size_t first_row) {
+        if (part.columns != total.columns || first_row > total.rows ||
+            part.rows > total.rows - first_row) {
+            throw InputError("add_rows is given a part that does not fit in its total");
+        }
         return static_cast<double>(part.size());
     }
     TELAR_PORTABLE static void run(Team team, InOut<double> total, In<double> part,

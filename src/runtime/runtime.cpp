@@ -43,7 +43,8 @@ Runtime::Runtime(const RuntimeOptions& options)
               [thrown = std::uncaught_exceptions()](auto* engine) {
                   // Stopping would wait for ranks that may never come. The exit of this one ends
                   // them.
-                  if (engine->world.distributed() && std::uncaught_exceptions() > thrown) {
+                  if (engine->world.distributed() && std::uncaught_exceptions() > thrown &&
+                      !engine->failed_together) {
                       engine->world.broken = true;
                   } else {
                       delete engine;

@@ -52,8 +52,9 @@ public:
     }
 
     /// Waits for all tasks of all ranks; the workers then sleep until the next task. If a body
-    /// threw, the tasks after it were skipped, their tiles are undefined, and this throws on every
-    /// rank. The runtime stays usable.
+    /// threw, this throws on every rank, and every tile that a task unfinished by then writes is
+    /// undefined. The runtime stays usable. A runtime that ends without a wait drops its pending
+    /// tasks.
     void wait();
 
     int rank() const;

@@ -114,8 +114,8 @@ public:
     void submit() {
         const Piece whole{{0, grid_.rows}, {0, grid_.columns}};
         const double flops = call_->cost(whole);
-        const bool on_cores = engine_.can_run(Device::cpu, profile_, accesses_);
-        if (!engine_.can_run(Device::gpu, profile_, accesses_)) {
+        const bool on_cores = engine_.can_run(runtime_.rank(), Device::cpu, profile_, accesses_);
+        if (!engine_.can_run(runtime_.rank(), Device::gpu, profile_, accesses_)) {
             // The built-in rate, not the learnt one: the cuts, and so the bits, must not vary.
             const double area_rate = whole.area() / tuning::core_rates().seconds(flops);
             const auto claims =
@@ -196,7 +196,7 @@ private:
         for (int gpu = 1; gpu < gpus; ++gpu) {
             sums.push_back(accumulator(grid_.rows));
             const Access zeroed{&sums.back().storage(), Mode::write};
-            engine_.route(Zero::name, {&zeroed, 1}, 0);
+            engine_.route(profile<Zero>(), 0, {&zeroed, 1}, 0);
             engine_.launch(
                 std::make_unique<Call<Zero>>(Out<double>{nullptr, grid_.rows, result_.columns()}),
                 {&zeroed, 1}, {.where = Where::gpu}, gpu);
@@ -244,7 +244,9 @@ void submit_split(Runtime& runtime, const Grid& grid, Profile& profile,
                 fmt::format("{} is split, so it may write only its result", profile.name));
         }
     }
-    if (grid.rows > 0 && grid.columns > 0 && runtime.engine()->route(profile.name, accesses, 0)) {
+    if (grid.rows > 0 && grid.columns > 0 &&
+        runtime.engine()->route(profile, call->cost({{0, grid.rows}, {0, grid.columns}}), accesses,
+                                0)) {
         Splitter(runtime, grid, profile, call, result, accesses).submit();
     }
 }

@@ -76,7 +76,7 @@ inline constexpr int every_rank = -1;
 /// Null on a rank that gets no access.
 void* acquire_to_read(Storage& storage, int reader);
 void* acquire_to_write(Storage& storage);
-void release(Storage& storage, Mode mode);
+void release(Storage& storage, Mode mode, bool had_data);
 void flush(Storage& storage);
 
 } // namespace detail

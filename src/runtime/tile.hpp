@@ -12,14 +12,10 @@ public:
     Host(std::shared_ptr<detail::Storage> storage, void* data, std::size_t rows,
          std::size_t columns)
         : View<T, Access>{static_cast<T*>(data), data ? rows : 0, columns},
-          storage_(data ? std::move(storage) : nullptr) {}
+          storage_(std::move(storage)) {}
     Host(const Host&) = delete;
     Host& operator=(const Host&) = delete;
-    ~Host() {
-        if (storage_) {
-            detail::release(*storage_, Access);
-        }
-    }
+    ~Host() { detail::release(*storage_, Access, this->data != nullptr); }
 
 private:
     std::shared_ptr<detail::Storage> storage_;

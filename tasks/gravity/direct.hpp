@@ -15,8 +15,9 @@ struct DirectSum {
     double flops = 200; ///< The mean cost of a pair.
 };
 
-/// Submits the sum of all prisms at each station, for G = 1, in SI units with z up. On a prism's
-/// surface T still lacks its `boundary_term`. It is fastest when neighbouring stations are close.
+/// Submits the sum of all prisms at each station, for G = 1, in SI units with z up, as rows of
+/// `Sums`. On a prism's surface T still lacks its `boundary_term`. It is fastest when neighbouring
+/// stations are close.
 Tiled<double> direct_sum(Runtime& runtime, const Tiled<Point>& stations, const Tiled<Prism>& prisms,
                          const DirectSum& sum);
 

@@ -3,7 +3,7 @@
 #include <telar/tasks/gravity/forward.hpp>
 #include <telar/tasks/gravity/sample.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -26,6 +26,12 @@ bool within(const Point& point, double limit) {
            std::abs(point[2]) <= limit;
 }
 
+template <class T>
+std::size_t fingerprint(std::span<const T> array) {
+    return std::hash<std::string_view>{}(
+        {reinterpret_cast<const char*>(array.data()), array.size_bytes()});
+}
+
 void check_options(const ForwardOptions& options) {
     if (options.fields.empty()) {
         throw InputError("no field was asked for");
@@ -35,8 +41,9 @@ void check_options(const ForwardOptions& options) {
         throw InputError(fmt::format("the tolerance must lie between {} and 0.1, not {}",
                                      tightest_tolerance, options.tolerance));
     }
-    if (!std::isfinite(options.gravitational_constant) || options.gravitational_constant <= 0) {
-        throw InputError(fmt::format("G must be positive, not {}", options.gravitational_constant));
+    const double newton = options.gravitational_constant;
+    if (std::isnan(newton) || newton < 1e-100 || newton > 1e100) {
+        throw InputError(fmt::format("G must lie between 1e-100 and 1e100, not {}", newton));
     }
     const auto precision = options.knobs.find("precision");
     if (precision != options.knobs.end() && precision->second == "single") {
@@ -71,7 +78,7 @@ std::vector<double> present(const std::vector<double>& sums, const Indices& orde
     for (std::size_t row = 0; row < order.size(); ++row) {
         double* target = &values[order[row] * width];
         for (const auto& [slot, scale] : columns) {
-            *target++ = sums[row * set.size() + slot] * scale + 0.0; // the sum turns −0 into 0
+            *target++ = sums[row * set.width() + slot] * scale + 0.0; // the sum turns −0 into 0
         }
     }
     return values;
@@ -187,13 +194,30 @@ double ForwardPlan::flops() const {
 
 std::size_t ForwardPlan::memory_bytes() const {
     const std::size_t numbers =
-        2 * kernel_fields(options_.fields).size() + options_.fields.size() + 1;
+        2 * static_cast<std::size_t>(kernel_fields(options_.fields).width()) +
+        options_.fields.size() + 1;
     return stations_.size() * (sizeof(Point) + numbers * sizeof(double));
 }
 
 ForwardResult ForwardPlan::run(Runtime& runtime) const {
+    if (runtime.ranks() > 1) {
+        const std::vector<std::string> jobs = runtime.gather(
+            fmt::format("{} {} {} {} {} {}", fingerprint(prisms_), fingerprint(stations_),
+                        fingerprint(std::span(options_.fields)), options_.tolerance,
+                        options_.gravitational_constant, choose(runtime.ranks())));
+        if (std::ranges::count(jobs, jobs[0]) != runtime.ranks()) {
+            throw InputError("the ranks were given different prisms, stations or options");
+        }
+    }
     ForwardResult result = compute(runtime);
     runtime.wait(); // lets the workers sleep
+    if (result.error_estimate > options_.tolerance) {
+        const std::string message = fmt::format(
+            "the prisms' fields cancel so far that rounding leaves an error of about {:.0e}, "
+            "and the tolerance is {}",
+            result.error_estimate, options_.tolerance);
+        throw ToleranceMissed(message, std::move(result));
+    }
     return result;
 }
 
@@ -206,7 +230,7 @@ ForwardResult ForwardPlan::compute(Runtime& runtime) const {
     const Tiled<Point> stations = tile_stations(runtime, stations_, order);
     const auto prisms = Tiled<Prism>::borrow(
         runtime, prisms_, even_tile_rows(runtime, prisms_.size(), most_tile_prisms));
-    Tiled<double> sums = direct_sum(runtime, stations, prisms, sum);
+    const Tiled<double> sums = direct_sum(runtime, stations, prisms, sum);
 
     Indices amid;
     std::ranges::copy_if(order, std::back_inserter(amid),
@@ -215,32 +239,37 @@ ForwardResult ForwardPlan::compute(Runtime& runtime) const {
                                                 prisms, OctantPair{}, sum.split);
 
     // Each pair is within the tolerance. Where the prisms' fields cancel, their sum may not be.
-    const Sample sample(order.size());
-    Indices sampled;
-    std::ranges::transform(sample.rows(), std::back_inserter(sampled),
-                           [&](std::size_t row) { return order[row]; });
     DirectSum finest = direct(result.choices, rounding_tolerance);
     finest.mixed = false;
     finest.split = Split::sources;
-    const Tiled<double> reference =
-        direct_sum(runtime, tile_stations(runtime, stations_, sampled), prisms, finest);
-    for (;;) {
-        const std::vector<double> raw = sums.gather();
-        const double error = sample.error(raw, reference.gather(), sum.fields, options_.fields);
-        const bool last_resort = sum.tolerance == rounding_tolerance;
-        if (error <= options_.tolerance / 2 || (last_resort && std::isfinite(error))) {
-            result.error_estimate = last_resort ? std::nullopt : std::optional(error);
-            result.values = present(raw, order, sum.fields, options_);
-            break;
-        }
-        if (last_resort) {
+    const auto sampled_error = [&](const std::vector<double>& raw) {
+        const Sample sample(raw, sum.fields);
+        Indices sampled;
+        std::ranges::transform(sample.rows(), std::back_inserter(sampled),
+                               [&](std::size_t row) { return order[row]; });
+        return sample.error(
+            direct_sum(runtime, tile_stations(runtime, stations_, sampled), prisms, finest)
+                .gather(),
+            options_.fields);
+    };
+    std::vector<double> raw = sums.gather();
+    double error = sampled_error(raw);
+    while (error > options_.tolerance / 2 && sum.tolerance > rounding_tolerance) {
+        if (std::isinf(error) && !sum.mixed) {
             throw NumericalError("the fields overflow: a prism is too small for double precision");
         }
+        const double gain = std::isinf(error) ? 1
+                                              : std::max(options_.tolerance / error / 20,
+                                                         rounding_tolerance / sum.tolerance);
+        const bool last_resort = gain == rounding_tolerance / sum.tolerance;
         result.choices["precision"] = "double";
-        sum = direct(result.choices,
-                     std::max(sum.tolerance * options_.tolerance / error / 20, rounding_tolerance));
-        sums = direct_sum(runtime, stations, prisms, sum);
+        sum = direct(result.choices, last_resort ? rounding_tolerance : sum.tolerance * gain);
+        raw = direct_sum(runtime, stations, prisms, sum).gather();
+        // The last resort has nothing finer to be held against, so the last error is scaled down.
+        error = last_resort ? error * gain : sampled_error(raw);
     }
+    result.error_estimate = error;
+    result.values = present(raw, order, sum.fields, options_);
     settle_boundaries(octants.gather(), amid, options_, result);
     return result;
 }

@@ -20,12 +20,18 @@ struct ForwardResult {
     /// A row for each station and a column for each field, in the caller's orders and the units of
     /// `info`. NaN where a component of the tensor has no limit.
     std::vector<double> values;
-    /// The error found at a sample of stations. Absent when the fields cancel so far that rounding
-    /// alone is left, and nothing more accurate exists to compare with.
-    std::optional<double> error_estimate;
-    std::size_t buried_stations = 0;   ///< With mass all around them.
+    double error_estimate = 0;       ///< Found at a sample of stations, in the tolerance's measure.
+    std::size_t buried_stations = 0; ///< With mass all around them.
     std::size_t singular_stations = 0; ///< With a NaN.
     tuning::Settings choices;
+};
+
+/// The prisms' fields cancel so far that double precision cannot meet the tolerance.
+struct ToleranceMissed : NumericalError {
+    ToleranceMissed(const std::string& message, ForwardResult reached)
+        : NumericalError(message), reached(std::move(reached)) {}
+
+    ForwardResult reached;
 };
 
 /// The fields of a set of prisms at a set of stations. Making the plan checks and costs the job,

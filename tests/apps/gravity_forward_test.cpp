@@ -63,6 +63,47 @@ TEST_CASE("stations inside and on edges are counted") {
     CHECK(shop.json("report.json")["result"]["buried_stations"] == 1);
 }
 
+TEST_CASE("a station on a mesh's ground is on it, although the widths are not exact in binary") {
+    const Workshop shop;
+    shop.write("mesh.msh", "1 1 20\n0 0 100\n100\n100\n20*3.3\n");
+    for (const auto& [air, level] : {std::pair{12, "60.4"}, {3, "90.1"}, {19, "37.3"}}) {
+        std::string model;
+        for (int cell = 0; cell < 20; ++cell) {
+            model += cell < air ? "nan\n" : "2.67\n";
+        }
+        shop.write("model.den", model);
+        shop.write("stations.csv", std::string("x,y,z\n50,50,") + level + "\n");
+        REQUIRE(shop.telar("gravity forward --mesh mesh.msh --model model.den --stations "
+                           "stations.csv --fields tensor -o out.csv")
+                    .status == 0);
+        CHECK(std::abs(column(shop, "g_ee")[0] + column(shop, "g_nn")[0] +
+                       column(shop, "g_zz")[0]) < 1e-6);
+    }
+}
+
+TEST_CASE("a tolerance that rounding forbids gives status 3, with the result saved and marked") {
+    const Workshop shop;
+    shop.write("prisms.csv",
+               "west,east,south,north,bottom,top,density\n0,100,0,100,-3000,-2900,2670\n"
+               "0,37,0,100,-3000,-2900,-2670\n37,100,0,100,-3000,-2900,-2669.999999\n");
+    const Outcome outcome = shop.forward("-o out.csv --report report.json");
+    CHECK(outcome.status == 3);
+    CHECK_HAS(outcome.output, "cancel");
+    CHECK(column(shop, "g_z").size() == 3);
+    CHECK(shop.json("report.json")["result"]["tolerance_met"] == false);
+}
+
+TEST_CASE("ranks that read different inputs stop") {
+    const Workshop shop;
+    shop.write("other.csv", "x,y,z\n200,0,0\n0,0,0\n100,0,1\n");
+    const Outcome outcome =
+        shop.forward(": -np 1 " + built("apps/telar").string() +
+                         " gravity forward --prisms prisms.csv --stations other.csv",
+                     mpirun(1));
+    CHECK(outcome.status == 2);
+    CHECK_HAS(outcome.output, "different prisms, stations or options");
+}
+
 TEST_CASE("bad usage and bad input give status 2, name the cause and harm no file") {
     const Workshop shop;
     shop.write("out.csv", "earlier");

@@ -8,6 +8,7 @@ using namespace telar;
 
 TEST_CASE("in Morton order each run of 64 points of a shuffled lattice is a cube of 4 × 4 × 4") {
     std::vector<Point> points;
+    points.reserve(4096);
     for (int index = 0; index < 16 * 16 * 16; ++index) {
         points.push_back({7e6 + (index & 15), -5.0 + (index >> 4 & 15), 1.0 * (index >> 8)});
     }

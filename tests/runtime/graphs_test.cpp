@@ -131,6 +131,36 @@ TEST_SUITE("graphs") {
         }
     }
 
+    TEST_CASE("a refusal is the same on every rank, and loses nothing") {
+        Runtime runtime;
+        const int last = runtime.ranks() - 1;
+        const Tile<double> x(runtime, 1, 1, last);
+        const Tile<double> total(runtime, 1, 1, last);
+        std::ranges::fill(total.write(), 5);
+        {
+            const auto host = x.write();
+            std::ranges::fill(host, 1);
+            CHECK_HAS(message_of([&] { runtime.submit<Deposit>(x, 1.0); }), "the host still holds");
+        }
+        CHECK_HAS(
+            message_of<Error>([&] { runtime.submit<ThroughScratch>(total, x, 1ULL << 45, 1); }),
+            "use smaller tiles");
+        CHECK_HAS(message_of([&] { runtime.submit<AddRows>(total, x, 1); }), "does not fit");
+        CHECK(total.read()[0] == 5);
+    }
+
+    TEST_CASE("an exception that all ranks get may leave the runtime's scope") {
+        CHECK_HAS(message_of<NumericalError>([] {
+                      Runtime runtime;
+                      const Tile<double> tile(runtime, 1);
+                      runtime.submit<Zero>(tile);
+                      runtime.submit<Fail>(tile);
+                      runtime.wait();
+                  }),
+                  "the pivot is zero");
+        CHECK(Runtime().ranks() >= 1);
+    }
+
     TEST_CASE("a codelet's exception reaches the caller on every rank, and the runtime goes on") {
         Runtime runtime;
         const Tile<double> failing(runtime, 1, 1, runtime.ranks() - 1);

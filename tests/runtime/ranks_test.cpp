@@ -52,6 +52,31 @@ TEST_CASE("each rank's memory falls with the rank count") {
     }
 }
 
+TEST_CASE("a fast rank streams tiles to a slow one" * doctest::skip()) {
+    Runtime runtime({.cpus = 1});
+    const std::size_t before = peak_memory_bytes();
+    for (const std::size_t rows : {7'000, 500'000}) {
+        const Tile<double> sum(runtime, rows, 1, 1);
+        runtime.submit<Zero>(sum);
+        for (std::size_t sent = 0; sent < 50'000'000; sent += rows) { // 400 MB
+            const Tile<double> part(runtime, rows);
+            runtime.submit<Zero>(part);
+            for (int use = 0; use < 3; ++use) {
+                runtime.submit<AddRows>(sum, part, 0);
+            }
+        }
+        CHECK(sum.read()[0] == 0);
+    }
+    fmt::print("MiB: {}\n", (peak_memory_bytes() - before) >> 20);
+}
+
+TEST_CASE("neither end of a stream of short-lived tiles piles them up") {
+    const std::vector<int> peaks =
+        numbers(mpirun(2) + inner("a fast rank streams tiles to a slow one"), "MiB: ");
+    REQUIRE(peaks.size() == 2);
+    CHECK(std::ranges::max(peaks) < 150);
+}
+
 TEST_CASE("the cores of this rank are listed" * doctest::skip()) {
     const Runtime runtime;
     cpu_set_t set;

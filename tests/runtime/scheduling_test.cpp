@@ -17,6 +17,12 @@ struct Gate {
     static void cpu(Out<int>) { gate_open.wait(false); }
 };
 
+struct Break {
+    static constexpr auto name = "break";
+    static double cost(auto...) { return 1; }
+    static void cpu(InOut<int>) { throw std::out_of_range("any type reaches the caller"); }
+};
+
 struct Ticket {
     static constexpr auto name = "ticket";
     static double cost(auto...) { return 1; }
@@ -89,6 +95,17 @@ TEST_CASE("the graph, the timeline, the statistics and the progress tell what ra
     CHECK(total.tasks == 6);
     CHECK(total.flops == 7);
     CHECK(progress >= 1);
+}
+
+TEST_CASE("the tasks that follow a failed one are skipped") {
+    Runtime runtime({.gpus = 0});
+    finished = 0;
+    const Tile<int> input(runtime, 1);
+    input.write()[0] = 0;
+    runtime.submit<Break>(input);
+    runtime.submit<Ticket>(Tile<int>(runtime, 1), input, 0);
+    CHECK_THROWS_AS(runtime.wait(), std::out_of_range);
+    CHECK(finished == 0);
 }
 
 TEST_CASE("a tile keeps its runtime alive") {

@@ -48,7 +48,7 @@ void skip(std::string_view reason) {
 
 std::optional<fs::path> reference_data(std::string_view folder) {
     const char* root = std::getenv("TELAR_DATA");
-    const fs::path path = fs::absolute(root ? root : "../shared/data") / folder;
+    fs::path path = fs::absolute(root ? root : "../shared/data") / folder;
     if (fs::is_directory(path)) {
         return path;
     }

@@ -16,7 +16,7 @@ void detail::check_launch(const char*) {}
 Gpu::Gpu(unsigned memory_node, CUstream_st* stream, int multiprocessors)
     : stream(stream), multiprocessors(multiprocessors), memory_node_(memory_node) {}
 
-Gpu::~Gpu() = default; // NOLINT(performance-trivially-destructible)
+Gpu::~Gpu() = default;
 
 void* Gpu::reserve(std::size_t) {
     return workspace_;

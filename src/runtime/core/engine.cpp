@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <starpu_mpi.h>
 
+#include <sstream>
+
 namespace telar::detail {
 namespace {
 
@@ -39,10 +41,11 @@ Engine::Engine(const RuntimeOptions& options) : options(options), session(option
     const Machine& machine = session.machine();
     rates_ = {tuning::core_rates(),
               machine.cards.empty() ? tuning::Rates{} : machine.cards[0].rates};
-    capacity_ = {machine.memory_bytes, SIZE_MAX};
+    std::size_t host_bytes = machine.memory_bytes;
+    std::size_t card_bytes = SIZE_MAX;
     if (const starpu_ssize_t limit = starpu_memory_get_total(STARPU_MAIN_RAM);
         limit > 0 && std::getenv("STARPU_LIMIT_CPU_MEM")) {
-        capacity_[0] = std::min<std::size_t>(capacity_[0], limit);
+        host_bytes = std::min<std::size_t>(host_bytes, limit);
     }
     for (int id = 0; id < static_cast<int>(starpu_worker_get_count()); ++id) {
         WorkerLoad& load = workers_.emplace_back().load;
@@ -52,13 +55,18 @@ Engine::Engine(const RuntimeOptions& options) : options(options), session(option
                 std::ranges::find(machine.cards, starpu_worker_get_devid(id), &Card::index)->name;
             gpu_workers_.push_back(id);
             // The rest is for the task in the pipeline behind it, and for workspaces.
-            capacity_[1] = std::min<std::size_t>(
-                capacity_[1], starpu_memory_get_total(starpu_worker_get_memory_node(id)) / 3);
+            card_bytes = std::min<std::size_t>(
+                card_bytes, starpu_memory_get_total(starpu_worker_get_memory_node(id)) / 3);
             ++gpus;
         } else {
             load.name = machine.cpu;
             ++cpus;
         }
+    }
+    for (const std::string& text : world.gather(fmt::format(
+             "{} {} {}", host_bytes, cpus > 0 ? host_bytes : 0, gpus > 0 ? card_bytes : 0))) {
+        Capacity& capacity = capacities_.emplace_back();
+        std::istringstream(text) >> capacity.host >> capacity.worker[0] >> capacity.worker[1];
     }
     describe_codelet();
     statistics();
@@ -85,6 +93,7 @@ Engine::~Engine() {
 }
 
 void Engine::wake() {
+    failed_together = false;
     if (std::exchange(asleep_, false)) {
         starpu_resume();
     }
@@ -121,6 +130,7 @@ void Engine::wait() {
     if (world.largest(own ? 1 : 0) == 0) {
         return;
     }
+    failed_together = true;
     const std::vector<std::string> errors = world.gather(own ? encode(own) : "");
     if (own) {
         std::rethrow_exception(own);

@@ -24,13 +24,18 @@ public:
     // Submitting, in submit.cpp.
 
     /// Checks a task and brings its inputs to the rank that runs it. True on that rank.
-    bool route(const char* name, Accesses accesses, int priority);
+    /// A refusal is the same on every rank, and changes nothing.
+    bool route(const Profile& profile, double flops, Accesses accesses, int priority);
     /// Hands a routed task to StarPU; if `gpu` is given, to that one of this rank's.
     void launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
                 std::optional<int> gpu = {});
-    /// Whether this rank has workers of that kind that can run the codelet on these tiles.
-    bool can_run(Device kind, const Profile& profile, Accesses accesses) const;
-    std::size_t capacity(Device kind) const { return capacity_[static_cast<int>(kind)]; }
+    /// Whether a rank has workers of that kind that can run the codelet on these tiles.
+    bool can_run(int rank, Device kind, const Profile& profile, Accesses accesses) const;
+    /// The bytes that one of a rank's workers of that kind can hold; 0 where it has none.
+    std::size_t capacity(int rank, Device kind) const {
+        return capacities_[rank].worker[static_cast<int>(kind)];
+    }
+    std::size_t host_capacity(int rank) const { return capacities_[rank].host; }
 
     /// Falls with each call. It keeps pieces in their order, large ones first, even when stolen.
     int next_piece_priority() { return -static_cast<int>(pieces_++ % (1U << 30)); }
@@ -59,6 +64,7 @@ public:
     std::map<std::pair<std::size_t, std::size_t>, Storage> scratch;
     std::map<std::size_t, std::deque<starpu_data_handle_t>> spare_handles; ///< By size.
     Graph graph;
+    bool failed_together = false; ///< Every rank has just thrown, so they are still in step.
     int cpus = 0;
     int gpus = 0;
 
@@ -89,7 +95,11 @@ private:
     std::deque<Worker> workers_;
     std::vector<int> gpu_workers_;
     std::array<tuning::Rates, 2> rates_{};
-    std::array<std::size_t, 2> capacity_{};
+    struct Capacity {
+        std::size_t host = 0;
+        std::array<std::size_t, 2> worker{};
+    };
+    std::vector<Capacity> capacities_; ///< Of every rank.
     starpu_perfmodel model_{};
     starpu_codelet codelet_{};
 

@@ -11,11 +11,11 @@
 namespace telar::detail {
 namespace {
 
-/// How far a rank may receive ahead of its tasks.
+/// How far a rank may send or receive ahead of the tasks.
 constexpr std::size_t most_lingering_bytes = 32 << 20;
 
 /// A larger tile waits for its receiver; a smaller one goes at once, and is buffered there.
-constexpr std::size_t largest_eager_bytes = 64 << 10;
+constexpr std::size_t largest_eager_bytes = 4 << 10;
 
 /// StarPU-MPI keeps waiting sends and early arrivals in one table, so the directions must differ.
 std::int64_t next_tag(std::int64_t& count, int from, int to) {
@@ -24,17 +24,22 @@ std::int64_t next_tag(std::int64_t& count, int from, int to) {
 
 } // namespace
 
+void check_sendable(const Storage& storage) {
+    if (storage.bytes > INT_MAX) {
+        throw Error(fmt::format("a tile of {} bytes must go to another rank, and MPI's limit is "
+                                "2 GiB: use smaller tiles",
+                                storage.bytes));
+    }
+}
+
 void Exchange::bring(Storage& storage, int rank, int priority) {
     const bool sends = storage.owner == world_.rank;
     const bool receives = rank == world_.rank;
     if (sends == receives || std::ranges::count(storage.copies, rank) != 0) {
         return;
     }
-    if (storage.bytes > INT_MAX) {
-        throw Error(fmt::format("a tile of {} bytes must go to another rank, and MPI's limit is "
-                                "2 GiB: use smaller tiles",
-                                storage.bytes));
-    }
+    wait_for_room();
+    storage.travelled = true;
     storage.copies.push_back(rank);
     int status = 0;
     if (sends) {
@@ -44,7 +49,6 @@ void Exchange::bring(Storage& storage, int rank, int priority) {
                       world_.tiles, nullptr, nullptr);
         bytes_sent += storage.bytes;
     } else {
-        wait_for_room();
         status =
             starpu_mpi_irecv_detached_prio(storage.handle(), storage.owner,
                                            next_tag(received_[storage.owner], storage.owner, rank),
@@ -63,6 +67,13 @@ void Exchange::wait_for_room() {
 }
 
 void Exchange::flush(Storage& storage) {
+    if (storage.owner != world_.rank) {
+        let_go(storage);
+    }
+    storage.copies.clear();
+}
+
+void Exchange::let_go(Storage& storage) {
     struct Lingering {
         Exchange& exchange;
         starpu_data_handle_t handle;
@@ -77,19 +88,16 @@ void Exchange::flush(Storage& storage) {
         }
         starpu_data_release_on_node(copy->handle, STARPU_ACQUIRE_NO_NODE);
     };
-    if (storage.owner != world_.rank) {
-        if (!storage.copies.empty() && storage.bytes > largest_eager_bytes) {
-            {
-                const std::scoped_lock lock(mutex_);
-                lingering_bytes_ += storage.bytes;
-            }
-            starpu_data_acquire_on_node_cb(storage.handle(), STARPU_ACQUIRE_NO_NODE, STARPU_RW,
-                                           on_last_read,
-                                           new Lingering{*this, storage.handle(), storage.bytes});
+    if (std::exchange(storage.travelled, false) && storage.bytes > largest_eager_bytes) {
+        {
+            const std::scoped_lock lock(mutex_);
+            lingering_bytes_ += storage.bytes;
         }
-        storage.drop();
+        starpu_data_acquire_on_node_cb(storage.handle(), STARPU_ACQUIRE_NO_NODE, STARPU_RW,
+                                       on_last_read,
+                                       new Lingering{*this, storage.handle(), storage.bytes});
     }
-    storage.copies.clear();
+    storage.drop();
 }
 
 } // namespace telar::detail

@@ -39,12 +39,12 @@ std::string variable(const char* name) {
 }
 
 void check(const RuntimeOptions& options) {
+    if (World::instance().broken) {
+        throw Error("an exception took this rank away from the others");
+    }
     if (starpu_is_initialized() != 0) {
         throw Error(
             "a process has one runtime at a time, and it lasts as long as any of its tiles");
-    }
-    if (World::instance().broken) {
-        throw Error("an exception took this rank away from the others");
     }
     if (options.cpus < 0 && options.cpus) {
         throw InputError("the number of CPU workers cannot be negative");
@@ -97,7 +97,7 @@ void Session::choose_cards(const RuntimeOptions& options) {
         cards.push_back(all[index]);
     }
     if (options.gpus > static_cast<int>(cards.size())) {
-        throw InputError(fmt::format("{} GPUs were asked for, but {}", *options.gpus,
+        throw InputError(fmt::format("{} GPUs were asked for, but {}", options.gpus.value_or(0),
                                      build().cuda ? fmt::format("this rank has {}", cards.size())
                                                   : "this build has no CUDA"));
     }

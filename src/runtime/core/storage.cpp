@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t spare_handles = 1024;
 
 bool is_recycled(const Storage& storage) {
-    return storage.bytes <= 128 && !storage.borrowed;
+    return storage.bytes <= 128 && storage.borrowed == nullptr;
 }
 
 void* acquire(Storage& storage, starpu_data_access_mode mode) {
@@ -27,6 +27,10 @@ void* acquire(Storage& storage, starpu_data_access_mode mode) {
 }
 
 } // namespace
+
+Storage::~Storage() {
+    engine.exchange.let_go(*this);
+}
 
 starpu_data_handle_t Storage::handle() {
     if (!handle_ && is_recycled(*this) && engine.spare_handles[bytes].size() >= spare_handles / 2) {
@@ -97,6 +101,9 @@ void* acquire_to_read(Storage& storage, int reader) {
             fmt::format("a tile is read by rank {}, of {} ranks", reader, world.ranks));
     }
     check_access("the host", {&storage, Mode::read});
+    if (world.distributed() && reader != storage.owner) {
+        check_sendable(storage);
+    }
     engine.wake();
     for (int rank = 0; rank < world.ranks; ++rank) {
         if (reader == every_rank || reader == rank) {
@@ -111,7 +118,7 @@ void* acquire_to_read(Storage& storage, int reader) {
         }
         engine.wait();
     }
-    storage.host_readers += reads ? 1 : 0;
+    ++storage.host_readers;
     return data;
 }
 
@@ -119,21 +126,23 @@ void* acquire_to_write(Storage& storage) {
     Engine& engine = storage.engine;
     check_access("the host", {&storage, Mode::write});
     const bool owns = storage.owner == engine.world.rank;
-    if (owns && storage.bytes > engine.capacity(Device::cpu)) {
+    if (storage.bytes > engine.host_capacity(storage.owner)) {
         throw Error(fmt::format("a tile of {} bytes does not fit in the host's {} bytes",
-                                storage.bytes, engine.capacity(Device::cpu)));
+                                storage.bytes, engine.host_capacity(storage.owner)));
     }
     storage.written = true;
     storage.copies.clear();
     storage.history = {};
-    storage.host_writer = owns;
+    storage.host_writer = true;
     return owns ? acquire(storage, STARPU_W) : nullptr;
 }
 
-void release(Storage& storage, Mode mode) {
+void release(Storage& storage, Mode mode, bool had_data) {
     storage.host_readers -= mode == Mode::read ? 1 : 0;
     storage.host_writer = false;
-    starpu_data_release(storage.handle());
+    if (had_data) {
+        starpu_data_release(storage.handle());
+    }
 }
 
 void flush(Storage& storage) {

@@ -13,7 +13,7 @@ namespace telar::detail {
 struct Storage {
     Storage(Engine& engine, std::size_t bytes, int owner)
         : engine(engine), bytes(bytes), owner(owner) {}
-    ~Storage() { drop(); }
+    ~Storage();
     Storage(const Storage&) = delete;
     Storage& operator=(const Storage&) = delete;
 
@@ -28,6 +28,7 @@ struct Storage {
     const int owner;
     const void* borrowed = nullptr; ///< The caller's memory, where the tile has none of its own.
     bool written = false;
+    bool travelled = false; ///< This rank has sent or received its present memory.
     int host_readers = 0;
     bool host_writer = false;
     std::vector<int> copies; ///< Ranks that hold the current value, as far as this rank took part.

@@ -84,16 +84,32 @@ void check_access(const char* who, Access access) {
 }
 
 void submit(Engine& engine, std::unique_ptr<Task> task, Accesses accesses, Hints hints) {
-    if (engine.route(task->profile.name, accesses, hints.priority)) {
+    if (engine.route(task->profile, task->flops, accesses, hints.priority)) {
         engine.launch(std::move(task), accesses, hints);
     }
 }
 
-bool Engine::route(const char* name, Accesses accesses, int priority) {
+bool Engine::route(const Profile& profile, double flops, Accesses accesses, int priority) {
+    const int rank = executor(profile.name, accesses);
     for (const Access& access : accesses) {
-        check_access(name, access);
+        check_access(profile.name, access);
+        if (access.mode == Mode::read && access.storage->owner != rank) {
+            check_sendable(*access.storage);
+        }
     }
-    const int rank = executor(name, accesses);
+    if (!std::isfinite(flops) || flops < 0) {
+        throw InputError(fmt::format("the cost of {} is {}", profile.name, flops));
+    }
+    if (!can_run(rank, Device::cpu, profile, accesses) &&
+        !can_run(rank, Device::gpu, profile, accesses)) {
+        const std::size_t most = std::max(capacity(rank, Device::cpu),
+                                          profile.has_gpu_body ? capacity(rank, Device::gpu) : 0);
+        throw Error(
+            most == 0
+                ? fmt::format("{} has no GPU body, and there is no CPU worker", profile.name)
+                : fmt::format("{} needs {} bytes at once, and a worker holds {}: use smaller tiles",
+                              profile.name, footprint(accesses), most));
+    }
     wake();
     for (const auto& [storage, mode] : accesses) {
         if (writes(mode)) {
@@ -104,51 +120,31 @@ bool Engine::route(const char* name, Accesses accesses, int priority) {
         }
     }
     if (rank != world.rank) {
-        record(name, rank, accesses);
+        record(profile.name, rank, accesses);
     }
     return rank == world.rank;
 }
 
-bool Engine::can_run(Device kind, const Profile& profile, Accesses accesses) const {
-    return (kind == Device::cpu ? cpus > 0 : gpus > 0 && profile.has_gpu_body) &&
-           footprint(accesses) <= capacity(kind);
+bool Engine::can_run(int rank, Device kind, const Profile& profile, Accesses accesses) const {
+    return (kind == Device::cpu || profile.has_gpu_body) &&
+           footprint(accesses) < capacity(rank, kind);
 }
 
 /// A wish yields where the workers that it names cannot run the task.
 Where Engine::place(const Task& task, Accesses accesses, Where wish) const {
-    const bool on_cpu = can_run(Device::cpu, task.profile, accesses);
-    const bool on_gpu = can_run(Device::gpu, task.profile, accesses);
-    if (on_cpu && on_gpu) {
-        // The two round differently, so a reproducible run leaves no choice to the scheduler.
-        return wish == Where::anywhere && options.reproducible ? Where::gpu : wish;
+    if (!can_run(world.rank, Device::gpu, task.profile, accesses)) {
+        return Where::cpu;
     }
-    if (on_cpu || on_gpu) {
-        return on_cpu ? Where::cpu : Where::gpu;
+    if (!can_run(world.rank, Device::cpu, task.profile, accesses)) {
+        return Where::gpu;
     }
-    if (cpus == 0 && !task.profile.has_gpu_body) {
-        throw Error(
-            fmt::format("{} has no GPU body, and there is no CPU worker", task.profile.name));
-    }
-    throw Error(fmt::format("{} needs {} bytes at once, and a worker holds {}: use smaller tiles",
-                            task.profile.name, footprint(accesses),
-                            capacity(cpus > 0 ? Device::cpu : Device::gpu)));
+    // The two round differently, so a reproducible run leaves no choice to the scheduler.
+    return wish == Where::anywhere && options.reproducible ? Where::gpu : wish;
 }
 
 void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
                     std::optional<int> gpu) {
-    Where where = Where::anywhere;
-    try {
-        if (!std::isfinite(task->flops) || task->flops < 0) {
-            throw InputError(fmt::format("the cost of {} is {}", task->profile.name, task->flops));
-        }
-        where = place(*task, accesses, hints.where);
-    } catch (...) {
-        // The task will not write its tiles, so the first to read them would stop StarPU.
-        for (const auto& [storage, mode] : accesses) {
-            storage->written = storage->written && mode != Mode::write;
-        }
-        throw;
-    }
+    const Where where = place(*task, accesses, hints.where);
     record(task->profile.name, world.rank, accesses);
     task->engine = this;
     task->tiles = static_cast<int>(accesses.size());
@@ -164,7 +160,8 @@ void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
         job->handles[index] = storage->handle();
         job->modes[index++] = starpu_mode(mode, options.reproducible);
     }
-    job->where = (where == Where::gpu ? 0 : STARPU_CPU) | (where == Where::cpu ? 0 : STARPU_CUDA);
+    job->where = static_cast<int>((where == Where::gpu ? 0 : STARPU_CPU) |
+                                  (where == Where::cpu ? 0 : STARPU_CUDA));
     if (hints.priority != 0) {
         job->priority = std::clamp(hints.priority, starpu_sched_get_min_priority(),
                                    starpu_sched_get_max_priority());
@@ -208,7 +205,7 @@ void Engine::record(const char* name, int rank, Accesses accesses) {
         parents.insert(parents.end(), history.before.begin(), history.before.end());
     }
     std::ranges::sort(parents);
-    parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
+    parents.erase(std::ranges::unique(parents).begin(), parents.end());
     for (const std::size_t parent : parents) {
         graph.edges.emplace_back(parent, node);
     }

@@ -109,8 +109,8 @@ double worst_error(const std::vector<Trial>& trials, double tolerance) {
     double worst = 0;
     for (const Trial& trial : trials) {
         const std::size_t rows = trial.stations.size();
-        std::vector<double> sums(rows * Set.size());
-        AllPairs<PrismPair<Set, Real>>::cpu({{0, rows}, {0, 1}}, {sums.data(), rows, Set.size()},
+        std::vector<double> sums(rows * Set.width());
+        AllPairs<PrismPair<Set, Real>>::cpu({{0, rows}, {0, 1}}, {sums.data(), rows, Set.width()},
                                             {trial.stations.data(), rows}, {&trial.prism, 1},
                                             {Forms(tolerance)}, {});
         for (std::size_t row = 0; row < rows; ++row) {
@@ -122,7 +122,7 @@ double worst_error(const std::vector<Trial>& trials, double tolerance) {
             for (int field = 0; field < field_count; ++field) {
                 if (Set.has(Field{field})) {
                     const long double error =
-                        std::abs(sums[row * Set.size() + Set.slot(Field{field})] - f[field]) /
+                        std::abs(sums[row * Set.width() + Set.slot(Field{field})] - f[field]) /
                         norms[std::min((field + 2) / 3, 2)];
                     worst =
                         std::isnan(error) ? INFINITY : std::max(worst, static_cast<double>(error));
