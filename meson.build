@@ -15,18 +15,26 @@ starpu = dependency('starpumpi-1.4', include_type: 'system')
 
 starpu_has_cuda = cpp.has_header_symbol('starpu_config.h', 'STARPU_USE_CUDA', dependencies: starpu)
 cuda_option = get_option('cuda').require(starpu_has_cuda, error_message: 'StarPU was built without CUDA')
-have_cuda = add_languages('cuda', required: cuda_option, native: false)
+nvcc = find_program('nvcc', required: cuda_option)
+have_cuda = nvcc.found()
 cudart = []
 if have_cuda
-  cudart = dependency('cuda', modules: ['cudart'], static: false, include_type: 'system')
-  cuda_flags = ['-std=c++20', '--expt-relaxed-constexpr', '-Xcompiler=' + ','.join(cpu_flags)]
+  # StarPU and the kernels must share one CUDA runtime, so it is the shared library.
+  toolkit = import('fs').parent(import('fs').parent(nvcc.full_path()))
+  cudart = declare_dependency(dependencies: cpp.find_library('cudart', dirs: toolkit / 'lib64'),
+                              include_directories: include_directories(toolkit / 'include', is_system: true))
+  cuda_flags = ['-std=c++20', '-O3', '--expt-relaxed-constexpr', '-I' + meson.project_source_root() / 'include',
+                '-Xcompiler=' + ','.join(cpu_flags + ['-fPIC', '-Wall', '-Wextra'])]
   foreach arch : get_option('gpu_arch')
     cuda_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach
   cuda_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_arch')[-1])
-  add_project_arguments(cuda_flags, language: 'cuda')
-  # StarPU and the kernels must share one CUDA runtime.
-  add_project_link_arguments('-cudart=shared', language: 'cuda')
+  if get_option('werror')
+    cuda_flags += '-Werror=all-warnings'
+  endif
+  # Meson 1.0's own CUDA support misses changes to headers, and so leaves stale kernels.
+  cuda = generator(nvcc, output: '@PLAINNAME@.o', depfile: '@PLAINNAME@.d',
+                   arguments: cuda_flags + ['-MD', '-MF', '@DEPFILE@', '-x', 'cu', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endif
 
 # Each layer adds its files to the library.
@@ -37,7 +45,8 @@ subdir('codelets')
 subdir('tasks')
 
 libtelar = shared_library(
-  'telar', sources, have_cuda ? cuda_sources : [],
+  'telar', sources,
+  have_cuda ? cuda.process(cuda_sources, preserve_path_from: meson.project_source_root()) : [],
   include_directories: includes,
   cpp_args: ['-DTELAR_VERSION="@0@"'.format(meson.project_version()),
              '-DTELAR_CUDA=@0@'.format(have_cuda.to_int()), '-DOMPI_SKIP_MPICXX'],

@@ -15,7 +15,7 @@ test_sources = files(
   # The parts of the picture module that need no Cairo.
   '../src/io/cairo/layout.cpp', '../src/io/cairo/scale.cpp')
 if have_cuda
-  test_sources += files('runtime/codelets.cu')
+  test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',
                 dependencies: [cudart.partial_dependency(compile_args: true, includes: true), dependency('dl')])
 endif
