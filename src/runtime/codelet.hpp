@@ -125,6 +125,8 @@ void run_body(Gpu* gpu, const Parameters<C>& arguments) {
 
 template <class C>
 struct Call final : Task {
+    static_assert(alignof(Parameters<C>) <= alignof(std::max_align_t), "a value is over-aligned");
+
     explicit Call(const Parameters<C>& arguments)
         : Task(detail::profile<C>(), cost<C>(arguments)), arguments(arguments) {}
 

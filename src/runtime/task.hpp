@@ -49,6 +49,8 @@ struct Profile {
 struct Task {
     Task(Profile& profile, double flops) : profile(profile), flops(flops) {}
     virtual ~Task() = default;
+    static void* operator new(std::size_t bytes);
+    static void operator delete(void* task);
 
     /// `gpu` is null on a core. `buffers` are the addresses of the tiles, in order.
     virtual void run(Gpu* gpu, void* const* buffers) = 0;

@@ -23,6 +23,11 @@ Rates core_rates();
 /// A card with these data-sheet figures.
 Rates card_rates(double peak_flops, double peak_bytes);
 
+/// Copying so many bytes from a card to pageable memory and back.
+constexpr double round_trip_seconds(double bytes) {
+    return 2 * (15e-6 + bytes / 6e9);
+}
+
 /// Bytes a second between two ranks.
 inline constexpr double network_bytes = 2e9;
 

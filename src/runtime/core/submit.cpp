@@ -67,7 +67,28 @@ int executor(const char* name, Accesses accesses) {
     return anchor ? anchor->owner : 0;
 }
 
+/// A Task lies behind its starpu_task in one block, which StarPU frees. Allocations that one thread
+/// makes and another frees contend for a lock, so each one shows in the cost of a task.
+constexpr std::size_t header_bytes =
+    divide_up(sizeof(starpu_task), alignof(std::max_align_t)) * alignof(std::max_align_t);
+
+starpu_task* header_of(void* task) {
+    return reinterpret_cast<starpu_task*>(static_cast<std::byte*>(task) - header_bytes);
+}
+
 } // namespace
+
+void* Task::operator new(std::size_t bytes) {
+    void* block = std::malloc(header_bytes + bytes);
+    if (!block) {
+        throw std::bad_alloc();
+    }
+    return static_cast<std::byte*>(block) + header_bytes;
+}
+
+void Task::operator delete(void* task) {
+    std::free(header_of(task));
+}
 
 void check_access(const char* who, Access access) {
     const Storage& storage = *access.storage;
@@ -138,13 +159,24 @@ Where Engine::place(const Task& task, Accesses accesses, Where wish) const {
     if (!can_run(world.rank, Device::cpu, task.profile, accesses)) {
         return Where::gpu;
     }
+    if (wish != Where::anywhere) {
+        return wish;
+    }
     // The two round differently, so a reproducible run leaves no choice to the scheduler.
-    return wish == Where::anywhere && options.reproducible ? Where::gpu : wish;
+    if (options.reproducible) {
+        return Where::gpu;
+    }
+    // The scheduler looks one task ahead, and so cannot see that a tile which leaves the card must
+    // come back. Cores get a task only if they matter beside the GPUs, and its moves do not.
+    const double on_core = seconds(Device::cpu, task.profile, task.flops, task.bytes);
+    const double on_gpu = seconds(Device::gpu, task.profile, task.flops, task.bytes);
+    const bool cores_matter = cpus / on_core > 0.25 * gpus / on_gpu;
+    const bool moves_matter = 10 * tuning::round_trip_seconds(task.bytes) > on_gpu;
+    return cores_matter && !moves_matter ? Where::anywhere : Where::gpu;
 }
 
 void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
                     std::optional<int> gpu) {
-    const Where where = place(*task, accesses, hints.where);
     record(task->profile.name, world.rank, accesses);
     task->engine = this;
     task->tiles = static_cast<int>(accesses.size());
@@ -152,7 +184,11 @@ void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
         task->bytes = static_cast<double>(footprint(accesses));
     }
 
-    starpu_task* job = starpu_task_create();
+    const Where where = place(*task, accesses, hints.where);
+
+    starpu_task* job = header_of(task.get());
+    starpu_task_init(job);
+    job->destroy = 1;
     job->cl = &codelet_;
     job->name = task->profile.name;
     job->nbuffers = task->tiles;

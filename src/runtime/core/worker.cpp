@@ -87,7 +87,8 @@ void Engine::run_task(void** interfaces, void* task) noexcept {
 }
 
 void Engine::finish(Task* task) noexcept {
-    const std::unique_ptr<Task> call(task);
+    // StarPU frees the memory.
+    const std::unique_ptr<Task, decltype(&std::destroy_at<Task>)> call(task, std::destroy_at<Task>);
     const auto id = static_cast<std::size_t>(starpu_worker_get_id());
     Worker& worker = workers_[id];
     // A GPU queues the next task while the last one still runs.
