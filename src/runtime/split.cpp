@@ -13,8 +13,8 @@ namespace {
 /// The cores aim to end this early, so that their merge is over when the GPU ends.
 constexpr double cores_margin = 0.9;
 
-/// Merges free the pieces' accumulators, so they go first.
-constexpr Hints merge_on_cpu{.priority = 1, .where = Where::cpu};
+/// What it costs a GPU to fetch and add one core's accumulator.
+constexpr double merge_seconds = 40e-6;
 
 /// The cores' pieces. Workers claim their columns from the left, a slice at a time.
 struct Claims {
@@ -121,7 +121,7 @@ public:
             const auto claims =
                 std::make_shared<Claims>(taper(grid_, whole, std::max(1, engine_.cpus),
                                                area_rate * tuning::shortest_piece_seconds));
-            to_cores(claims, area_rate * tuning::longest_slice_seconds, result_, 0);
+            to_cores(claims, area_rate * tuning::longest_slice_seconds, Where::cpu);
             return;
         }
         const double gpu_seconds =
@@ -132,7 +132,7 @@ public:
         const double share = cores_margin / (1 + core_seconds / engine_.cpus / gpu_seconds);
         const auto [for_gpus, for_cores] = divide(grid_, whole, on_cores ? share : 0);
         if (!on_cores || runtime_.reproducible() || for_cores.area() == 0 ||
-            share * gpu_seconds < tuning::shortest_piece_seconds) {
+            share * gpu_seconds < tuning::shortest_piece_seconds + engine_.cpus * merge_seconds) {
             to_gpus(whole, gpu_seconds, nullptr);
             return;
         }
@@ -140,10 +140,8 @@ public:
         to_gpus(for_gpus, gpu_seconds, claims);
         // The GPU may have to wait for one slice, so a slice is a small part of the whole run.
         const double slice_seconds = std::min(gpu_seconds / 200, tuning::longest_slice_seconds);
-        const Tile<double> sum = accumulator(for_cores.rows.size());
-        runtime_.submit<Zero>(merge_on_cpu, sum);
-        to_cores(claims, whole.area() / core_seconds * slice_seconds, sum, for_cores.rows.begin);
-        runtime_.submit<AddRows>(Hints{.priority = 1}, result_, sum, for_cores.rows.begin);
+        // On a core, a merge could wait behind a long piece of the next split, and the GPU with it.
+        to_cores(claims, whole.area() / core_seconds * slice_seconds, Where::gpu);
     }
 
 private:
@@ -156,9 +154,8 @@ private:
         return std::make_unique<Kind>(profile_, call_, flops, result_.columns());
     }
 
-    /// `sum` starts at the grid's row `first_row`.
-    void to_cores(const std::shared_ptr<Claims>& claims, double slice_area, const Tile<double>& sum,
-                  std::size_t first_row) {
+    void to_cores(const std::shared_ptr<Claims>& claims, double slice_area, Where merges) {
+        const Hints merge{1, merges};    // merges free the accumulators, so they go first
         std::vector<Tile<double>> parts; // of the same rows
         for (std::size_t index = 0; const Piece& piece : claims->pieces) {
             auto task = make_task<CoreTask>(call_->cost(piece));
@@ -174,8 +171,8 @@ private:
                            {engine_.next_piece_priority(), Where::cpu});
             // In a tree, a late piece holds up only a few of the merges.
             if (index == claims->pieces.size() || claims->pieces[index].rows != piece.rows) {
-                runtime_.submit<AddRows>(merge_on_cpu, sum, reduce(runtime_, parts, merge_on_cpu),
-                                         piece.rows.begin - first_row);
+                runtime_.submit<AddRows>(merge, result_, reduce(runtime_, parts, merge),
+                                         piece.rows.begin);
                 parts.clear();
             }
         }

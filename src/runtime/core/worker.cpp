@@ -11,10 +11,13 @@ namespace {
 /// A shorter task says more about the clock and the launch than about its codelet.
 constexpr double shortest_sample_seconds = 50e-6;
 
-/// One sample moves the estimate only so far: the first launch of a kernel also loads it.
-void learn(std::atomic<double>& slowdown, double sample) {
+/// One sample moves the estimate only so far: the first launch of a kernel also loads it. A small
+/// task counts for little, because it cannot fill a card.
+void learn(std::atomic<double>& slowdown, double seconds, double modelled) {
     const double known = slowdown.load(std::memory_order_relaxed);
-    slowdown.store(known + (std::min(sample, 2 * known) - known) / 2, std::memory_order_relaxed);
+    const double weight = 0.5 * modelled / (modelled + 2e-3);
+    slowdown.store(known + weight * (std::min(seconds / modelled, 2 * known) - known),
+                   std::memory_order_relaxed);
 }
 
 } // namespace
@@ -101,8 +104,8 @@ void Engine::finish(Task* task) noexcept {
         worker.events.push_back({call->profile.name, id, start, end});
     }
     if (end - start > shortest_sample_seconds && !failing()) {
-        learn(call->profile.slowdown[static_cast<int>(worker.load.kind)],
-              (end - start) / rates(worker.load.kind).seconds(call->flops, call->bytes));
+        learn(call->profile.slowdown[static_cast<int>(worker.load.kind)], end - start,
+              rates(worker.load.kind).seconds(call->flops, call->bytes));
     }
     advance(worker, call->flops - call->flops_announced, end);
 }
