@@ -52,7 +52,8 @@ libtelar = shared_library(
              '-DTELAR_CUDA=@0@'.format(have_cuda.to_int()), '-DOMPI_SKIP_MPICXX'],
   dependencies: [fmt, json, xsimd, starpu, cudart, dependency('dl'), dependency('hwloc'),
                  dependency('mpi-c', include_type: 'system')],
-  install_rpath: starpu.get_variable('libdir'), install: true)
+  build_rpath: starpu.get_variable('libdir'), install_rpath: starpu.get_variable('libdir'),
+  install: true)
 telar = declare_dependency(link_with: libtelar, include_directories: includes, dependencies: [xsimd, cudart])
 
 # Loaded on first use from libtelar's folder, so that other commands start without these libraries.
