@@ -138,7 +138,7 @@ void check_unit(const Lines& lines, const Column& column, std::string_view unit)
 void check_column(const Candidate& header, const Column& column, std::size_t position) {
     if (position == none) {
         header.after.fail(fmt::format("no column named {} in the header {}",
-                                      joined(column.names, " or "), excerpt(trim(header.line))));
+                                      fmt::join(column.names, " or "), excerpt(trim(header.line))));
     }
     const Label& label = header.labels[position];
     if (std::ranges::count(header.labels, label.name, &Label::name) > 1) {

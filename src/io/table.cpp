@@ -214,7 +214,7 @@ void write_table(std::ostream& stream, std::span<const std::string> names, std::
                  const std::function<double(std::size_t row, std::size_t column)>& value) {
     constexpr std::ptrdiff_t block_size = 65536;
     constexpr std::size_t longest_field = 32;
-    stream << joined(names, ",") << '\n';
+    stream << fmt::format("{}\n", fmt::join(names, ","));
     std::vector<char> block(block_size + longest_field * names.size());
     char* end = block.data();
     for (std::size_t row = 0; row < rows; ++row) {

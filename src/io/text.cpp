@@ -92,14 +92,6 @@ std::string folded(std::string_view text, std::string_view dropped) {
     return result;
 }
 
-std::string joined(std::span<const std::string> parts, std::string_view separator) {
-    std::string result;
-    for (const std::string& part : parts) {
-        result.append(&part == parts.data() ? "" : separator).append(part);
-    }
-    return result;
-}
-
 std::string excerpt(std::string_view text) {
     constexpr std::size_t longest = 60;
     return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");

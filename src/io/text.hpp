@@ -62,8 +62,6 @@ constexpr std::string_view trim(std::string_view text) {
 /// `text` in lower case, without the characters in `dropped`.
 std::string folded(std::string_view text, std::string_view dropped = {});
 
-std::string joined(std::span<const std::string> parts, std::string_view separator);
-
 /// `text` in quotes, short and on one line, for a message.
 std::string excerpt(std::string_view text);
 
