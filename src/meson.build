@@ -1,3 +1,4 @@
 subdir('runtime')
 sources += files('geometry/morton.cpp', 'tuning/knobs.cpp', 'tuning/rates.cpp')
+subdir('geometry')
 subdir('io')

@@ -1,0 +1,1 @@
+sources += files('sphere.cpp', 'summary.cpp')

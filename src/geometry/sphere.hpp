@@ -1,0 +1,12 @@
+#pragma once
+
+#include <telar/geometry/mesh.hpp>
+
+namespace telar {
+
+/// The icosahedron with each face cut into frequency² triangles, and the vertices projected on a
+/// sphere about the origin: 20·ν² outward triangles on 10·ν² + 2 vertices.
+/// Throws InputError unless both numbers are positive and the mesh is within `check_mesh_size`.
+Mesh geodesic_sphere(int frequency, double radius = 1);
+
+} // namespace telar
