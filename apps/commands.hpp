@@ -5,6 +5,7 @@
 namespace telar::app {
 
 std::unique_ptr<Command> gravity_forward();
+std::unique_ptr<Command> acoustics_refine();
 std::unique_ptr<Command> demo();
 std::unique_ptr<Command> info();
 std::unique_ptr<Command> benchmark();

@@ -16,6 +16,8 @@ int main(int count, char** arguments) try {
     std::vector<Entry> entries;
     entries.push_back({"gravity", "forward",
                        "Gravity and its gradients, of prisms, a mesh or a DEM", gravity_forward()});
+    entries.push_back({"acoustics", "refine", "Repair a mesh, and cut it finer for a frequency",
+                       acoustics_refine()});
     entries.push_back(
         {"", "demo", "Compute and draw the gravity gradients of seven buried spheres", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});

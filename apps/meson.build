@@ -2,6 +2,7 @@ gravity_inputs = static_library('gravity-inputs', 'gravity/models.cpp', 'gravity
                                 'gravity/stations.cpp', dependencies: [telar, fmt])
 app_sources = files('bench.cpp', 'demo.cpp', 'info.cpp', 'main.cpp', 'common/command.cpp',
                     'common/job.cpp', 'common/report.cpp', 'gravity/forward.cpp', 'gravity/survey.cpp')
+app_sources += files('acoustics/body.cpp', 'acoustics/refine.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif

@@ -1,1 +1,3 @@
-sources += files('sphere.cpp', 'summary.cpp')
+sources += files('edges.cpp', 'locate.cpp', 'refine.cpp', 'repair.cpp', 'repair/degenerate.cpp',
+                 'repair/intersect.cpp', 'repair/weld.cpp', 'sphere.cpp', 'summary.cpp',
+                 'triangle_tree.cpp')

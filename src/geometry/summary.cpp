@@ -32,16 +32,17 @@ MeshSummary summarise(const Mesh& mesh) {
 }
 
 void check_mesh_size(double triangles, double bytes_per_triangle) {
-    if (!(triangles <= most_triangles)) {
-        throw InputError(fmt::format("the mesh would have {:.3g} triangles, and the limit is {}",
-                                     triangles, most_triangles));
+    if (std::isnan(triangles) || triangles > most_triangles) {
+        throw InputError(
+            fmt::format("the mesh would have {:.3g} triangles or more, and the limit is {}",
+                        triangles, most_triangles));
     }
     const double installed =
         static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
     const double memory = std::min(installed, read_quota().memory_bytes.value_or(installed));
     if (triangles * bytes_per_triangle > memory) {
-        throw InputError(fmt::format("the mesh would have {:.3g} triangles and take {:.3g} GB, and "
-                                     "this machine has {:.3g} GB",
+        throw InputError(fmt::format("the mesh would have {:.3g} triangles or more, which take "
+                                     "{:.3g} GB, and this machine has {:.3g} GB",
                                      triangles, triangles * bytes_per_triangle / 1e9,
                                      memory / 1e9));
     }
