@@ -14,6 +14,9 @@ test_sources = files(
   'tuning/knobs_test.cpp',
   # The parts of the picture module that need no Cairo.
   '../src/io/cairo/layout.cpp', '../src/io/cairo/scale.cpp')
+test_sources += files(
+  'apps/acoustics_refine_test.cpp', 'geometry/locate_test.cpp', 'geometry/refine_test.cpp',
+  'geometry/repair_test.cpp', 'geometry/sphere_test.cpp', 'io/mesh_test.cpp', 'io/vtk_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

@@ -28,36 +28,48 @@ double pieces_needed(double squared, double limit) {
     return pieces;
 }
 
+/// Bisection makes three needles of one each time it halves their length. A ladder of rungs across
+/// a needle needs only as many triangles as its long sides have pieces.
+bool is_needle(double base, double left, double right, double limit) {
+    return base <= limit / 4 && left > limit && right > limit;
+}
+
 double squared_length(const Mesh& mesh, std::uint32_t from, std::uint32_t to) {
     const Vector3 edge = vector(mesh.vertices[to]) - vector(mesh.vertices[from]);
     return dot(edge, edge);
 }
 
 /// Counts the triangles that bisection makes, from lengths alone, and stops if they are too many.
+/// It misses those from rungs that are too long themselves.
 class Census {
 public:
     explicit Census(double limit) : limit_(limit) {}
 
     void add(double a, double b, double c) {
-        while (std::max({a, b, c}) > limit_) {
-            const double longest = std::max({a, b, c});
-            const double least = std::min({a, b, c});
-            const double middle = a + b + c - longest - least;
-            a = longest / 4;
-            b = (middle + least) / 2 - a; // the median, by Apollonius
-            c = middle;
-            add(a, b, least);
+        const double longest = std::max({a, b, c});
+        const double least = std::min({a, b, c});
+        const double middle = a + b + c - longest - least;
+        if (longest <= limit_) {
+            ++count_;
+        } else if (is_needle(least, middle, longest, limit_)) {
+            count_ += pieces_needed(middle, limit_) + pieces_needed(longest, limit_) - 1;
+        } else {
+            const double median = (middle + least) / 2 - longest / 4; // by Apollonius
+            add(longest / 4, median, least);
+            add(longest / 4, median, middle);
         }
-        if (++count_ % (1 << 24) == 0) {
-            check_mesh_size(count(), bytes_per_triangle);
+        if (count_ > checked_ + 1e7) {
+            check_mesh_size(count_, bytes_per_triangle);
+            checked_ = count_;
         }
     }
 
-    double count() const { return static_cast<double>(count_); }
+    double count() const { return count_; }
 
 private:
     double limit_;
-    std::size_t count_ = 0;
+    double count_ = 0;
+    double checked_ = 0;
 };
 
 double count_bisected(const Mesh& mesh, double area, double limit) {
@@ -80,11 +92,20 @@ struct Run {
     double squared;
 
     Run reversed() const { return {to, from, pieces, middle, !rising, squared}; }
+    std::uint32_t vertex(std::uint32_t step) const {
+        if (step == 0 || step == pieces) {
+            return step == 0 ? from : to;
+        }
+        return rising ? middle - pieces / 2 + step : middle + pieces / 2 - step;
+    }
     Run first_half() const {
-        const std::uint32_t quarter = rising ? middle - pieces / 4 : middle + pieces / 4;
-        return {from, middle, pieces / 2, quarter, rising, squared / 4};
+        return {from, middle, pieces / 2, vertex(pieces / 4), rising, squared / 4};
     }
     Run second_half() const { return reversed().first_half().reversed(); }
+    /// The piece that ends at `step`.
+    Run piece(std::uint32_t step) const {
+        return {vertex(step - 1), vertex(step), 1, 0, rising, squared / pieces / pieces};
+    }
 };
 
 class Refiner {
@@ -92,8 +113,7 @@ public:
     /// `pieces` is for every edge of a uniform refinement, and 0 for bisection.
     Refiner(const Mesh& coarse, double limit, std::uint32_t pieces, std::size_t triangles)
         : coarse_(coarse), limit_(limit), pieces_(pieces) {
-        // Ties between equal edges may fall otherwise than in the census.
-        const std::size_t room = triangles + triangles / 64;
+        const std::size_t room = triangles + triangles / 16; // the census may be a little short
         fine_.vertices.reserve(coarse.vertices.size() + (room - coarse.triangles.size()) / 2);
         fine_.vertices.assign(coarse.vertices.begin(), coarse.vertices.end());
         fine_.triangles.reserve(room);
@@ -154,11 +174,36 @@ private:
             fine_.triangles.push_back({a.from, b.from, c.from});
         } else if (a.squared < std::max(b.squared, c.squared)) {
             bisect(b, c, a);
+        } else if (is_needle(b.squared, a.squared, c.squared, limit_)) {
+            ladder(a, b, c.reversed());
+        } else if (is_needle(c.squared, a.squared, b.squared, limit_)) {
+            ladder(b, c, a.reversed());
         } else {
             const Run median = join(a.middle, c.from);
             bisect(a.first_half(), median, c);
             bisect(a.second_half(), b, median.reversed());
         }
+    }
+
+    /// Both sides run from the tip, and `base` from the left one to the right. Climbs from the
+    /// base, each time by the shorter rung.
+    void ladder(const Run& left, Run base, const Run& right) {
+        std::uint32_t i = left.pieces;
+        std::uint32_t j = right.pieces;
+        while (i > 1 || j > 1) {
+            const bool on_left =
+                j == 1 || (i > 1 && squared_length(fine_, left.vertex(i - 1), base.to) <=
+                                        squared_length(fine_, base.from, right.vertex(j - 1)));
+            const Run rung =
+                on_left ? join(left.vertex(i - 1), base.to) : join(base.from, right.vertex(j - 1));
+            if (on_left) {
+                bisect(left.piece(i--), base, rung.reversed());
+            } else {
+                bisect(base, right.piece(j--).reversed(), rung.reversed());
+            }
+            base = rung;
+        }
+        bisect(left.piece(1), base, right.piece(1).reversed());
     }
 
     void quarter(const Run& a, const Run& b, const Run& c) {
