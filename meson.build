@@ -23,7 +23,8 @@ if have_cuda
   toolkit = import('fs').parent(import('fs').parent(nvcc.full_path()))
   cudart = declare_dependency(dependencies: cpp.find_library('cudart', dirs: toolkit / 'lib64'),
                               include_directories: include_directories(toolkit / 'include', is_system: true))
-  cuda_flags = ['-std=c++20', '-O3', '--expt-relaxed-constexpr', '-I' + meson.project_source_root() / 'include',
+  cuda_flags = ['-std=c++20', '-O3', '--expt-relaxed-constexpr', '--extended-lambda',
+                '-I' + meson.project_source_root() / 'include',
                 '-Xcompiler=' + ','.join(cpu_flags + ['-fPIC', '-Wall', '-Wextra'])]
   foreach arch : get_option('gpu_arch')
     cuda_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
@@ -51,6 +52,8 @@ libtelar = shared_library(
   cpp_args: ['-DTELAR_VERSION="@0@"'.format(meson.project_version()),
              '-DTELAR_CUDA=@0@'.format(have_cuda.to_int()), '-DOMPI_SKIP_MPICXX'],
   dependencies: [fmt, json, xsimd, starpu, cudart, dependency('dl'), dependency('hwloc'),
+                 dependency('fftw3'), dependency('fftw3f'),
+                 dependency('openblas').partial_dependency(compile_args: true),
                  dependency('mpi-c', include_type: 'system')],
   build_rpath: starpu.get_variable('libdir'), install_rpath: starpu.get_variable('libdir'),
   install: true)

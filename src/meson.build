@@ -1,4 +1,4 @@
 subdir('runtime')
-sources += files('geometry/morton.cpp', 'tuning/knobs.cpp', 'tuning/rates.cpp')
+sources += files('geometry/morton.cpp', 'geometry/octree.cpp', 'tuning/knobs.cpp', 'tuning/rates.cpp')
 subdir('geometry')
 subdir('io')

@@ -1,6 +1,5 @@
 #include <telar/geometry/morton.hpp>
 
-#include <cstdint>
 #include <numeric>
 
 namespace telar {
@@ -18,7 +17,49 @@ constexpr auto spread = [] {
     return table;
 }();
 
+/// Counting sorts order the keys from this bit upwards.
+constexpr int counted_from = 3 * (morton_levels - bits);
+
 } // namespace
+
+std::vector<Keyed> morton_sort(std::span<const Point> points, const Point& corner, double side,
+                               int levels) {
+    constexpr double finest = 1 << morton_levels;
+    const int dropped = 3 * (morton_levels - levels);
+    std::vector<Keyed> order(points.size());
+    std::array<std::array<std::size_t, cells>, 3> starts{};
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        std::uint64_t key = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+            const auto cell = static_cast<std::uint32_t>(
+                std::clamp((points[index][axis] - corner[axis]) / side * finest, 0.0, finest - 1));
+            key |= (spread[cell / cells] << 3 * bits | spread[cell % cells]) << axis;
+        }
+        order[index] = {key >> dropped << dropped, index};
+        for (int pass = 0; pass < 3; ++pass) {
+            ++starts[pass][(order[index].key >> (counted_from + pass * bits)) % cells];
+        }
+    }
+    std::vector<Keyed> sorted(points.size());
+    for (int shift = counted_from; auto& start : starts) {
+        std::exclusive_scan(start.begin(), start.end(), start.begin(), std::size_t{0});
+        for (const Keyed& item : order) {
+            sorted[start[(item.key >> shift) % cells]++] = item;
+        }
+        order.swap(sorted);
+        shift += bits;
+    }
+    for (auto run = order.begin(); run != order.end() && levels > bits;) {
+        const auto end = std::find_if(run, order.end(), [&](const Keyed& item) {
+            return (item.key ^ run->key) >> counted_from != 0;
+        });
+        std::sort(run, end, [](const Keyed& a, const Keyed& b) {
+            return std::pair(a.key, a.index) < std::pair(b.key, b.index);
+        });
+        run = end;
+    }
+    return order;
+}
 
 std::vector<std::size_t> morton_order(std::span<const Point> points) {
     Box box;
@@ -26,27 +67,8 @@ std::vector<std::size_t> morton_order(std::span<const Point> points) {
         box.include(point);
     }
     const double side = std::max({box.side(0), box.side(1), box.side(2), 1e-300});
-    std::vector<std::uint64_t> keys(points.size());
-    for (std::size_t index = 0; index < points.size(); ++index) {
-        for (int axis = 0; axis < 3; ++axis) {
-            const double cell = (points[index][axis] - box.low[axis]) / side * (cells - 1);
-            keys[index] |= spread[static_cast<std::size_t>(cell)] << axis;
-        }
-    }
     std::vector<std::size_t> order(points.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::vector<std::size_t> sorted(points.size());
-    for (int shift = 0; shift < 3 * bits; shift += bits) {
-        std::array<std::size_t, cells> starts{};
-        for (const std::uint64_t key : keys) {
-            ++starts[(key >> shift) % cells];
-        }
-        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
-        for (const std::size_t index : order) {
-            sorted[starts[(keys[index] >> shift) % cells]++] = index;
-        }
-        order.swap(sorted);
-    }
+    std::ranges::transform(morton_sort(points, box.low, side, bits), order.begin(), &Keyed::index);
     return order;
 }
 

@@ -2,10 +2,24 @@
 
 #include <telar/geometry/box.hpp>
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
 namespace telar {
+
+/// The levels of a key. Each takes three bits, the coarsest highest, and x is the lowest of them.
+inline constexpr int morton_levels = 21;
+
+struct Keyed {
+    std::uint64_t key;
+    std::size_t index;
+};
+
+/// The points of a cube in the order of their keys, of which `levels` are kept. Points with equal
+/// keys keep their order. It takes linear time, unless many share their first 11 levels.
+std::vector<Keyed> morton_sort(std::span<const Point> points, const Point& corner, double side,
+                               int levels = morton_levels);
 
 /// The indices of the points along a Z curve through 2048³ cubic cells, so that points close in
 /// the order are close in space. Points of one cell keep their order. It takes linear time.

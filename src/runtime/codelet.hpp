@@ -4,7 +4,7 @@
 //   TELAR_PORTABLE static void run(Team, P...)    one body for cores and GPUs, or
 //   static void cpu(P...)                         with, if it has one,
 //   static void cuda(Gpu&, P...)
-// Each P is a view (In, Out, InOut, Sum, Scratch) or a plain value.
+// Each P is a view (In, Out, InOut, Sum, Scratch, Across) or a plain value.
 
 #include <telar/runtime/task.hpp>
 #include <telar/runtime/team.hpp>
@@ -18,6 +18,11 @@ template <class P>
 inline constexpr bool is_view = false;
 template <class T, Mode Access>
 inline constexpr bool is_view<View<T, Access>> = true;
+
+template <class P>
+inline constexpr bool is_across = false;
+template <class T>
+inline constexpr bool is_across<Across<T>> = true;
 
 template <class C>
 concept HasPortableBody = requires { &C::run; };
@@ -48,7 +53,7 @@ inline GpuBody<C> gpu_body = nullptr;
 
 template <class P>
 std::size_t elements(const P& parameter) {
-    if constexpr (is_view<P>) {
+    if constexpr (is_view<P> || is_across<P>) {
         return parameter.size();
     } else {
         return 0;
@@ -107,6 +112,12 @@ void attach(std::tuple<P...>& arguments, void* const* buffers) {
     const auto attach_one = [&]<class Parameter>(Parameter& parameter) {
         if constexpr (is_view<Parameter>) {
             parameter.data = static_cast<decltype(parameter.data)>(*buffers++);
+        } else if constexpr (is_across<Parameter>) {
+            for (std::size_t tile = 0; tile * parameter.tile_rows < parameter.rows; ++tile) {
+                if (parameter.present[tile]) {
+                    parameter.tiles[tile] = static_cast<decltype(parameter.row(0))>(*buffers++);
+                }
+            }
         }
     };
     std::apply([&](P&... each) { (attach_one(each), ...); }, arguments);

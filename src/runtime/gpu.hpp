@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <memory>
+#include <typeindex>
 
 struct CUstream_st; // NOLINT(readability-identifier-naming): CUDA's name
 
@@ -10,7 +13,7 @@ namespace telar {
 class Gpu {
 public:
     Gpu(unsigned memory_node, CUstream_st* stream, int multiprocessors);
-    ~Gpu(); // NOLINT(performance-trivially-destructible): it is trivial only without CUDA
+    ~Gpu();
     Gpu(const Gpu&) = delete;
     Gpu& operator=(const Gpu&) = delete;
 
@@ -24,6 +27,17 @@ public:
         return static_cast<T*>(reserve(count * sizeof(T)));
     }
 
+    /// This worker's one object of a type, such as a library's handles or plans. It is made on
+    /// first use, and lasts as long as the runtime.
+    template <class T>
+    T& resource() {
+        std::shared_ptr<void>& kept = resources_[typeid(T)];
+        if (!kept) {
+            kept = std::make_shared<T>();
+        }
+        return *static_cast<T*>(kept.get());
+    }
+
     /// `counter_count` counters on the card. They are zero on entry, and a kernel leaves them zero.
     unsigned* counters();
     static constexpr int counter_count = 8;
@@ -35,6 +49,7 @@ private:
     void* workspace_ = nullptr;
     std::size_t workspace_bytes_ = 0;
     unsigned* counters_ = nullptr;
+    std::map<std::type_index, std::shared_ptr<void>> resources_;
 };
 
 } // namespace telar

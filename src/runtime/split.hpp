@@ -53,6 +53,9 @@ void submit_split(Runtime& runtime, const Grid& grid, const Tile<double>& result
     static_assert(std::is_same_v<std::tuple_element_t<0, Parameters>, Piece> &&
                       std::is_same_v<std::tuple_element_t<1, Parameters>, Sum<double>>,
                   "a split codelet's body starts with (Piece, Sum<double>)");
+    static_assert([]<class... P>(std::tuple<P...>*) { return (!detail::is_across<P> && ...); }(
+                      static_cast<Parameters*>(nullptr)),
+                  "a split codelet takes no Across");
     const detail::Arguments<Codelet> arguments(*runtime.engine(), Piece{}, result, given...);
     detail::submit_split(runtime, grid, detail::profile<Codelet>(),
                          std::make_shared<detail::TypedPieceCall<Codelet>>(arguments.values),

@@ -29,6 +29,8 @@ class Engine;
 struct Storage;
 
 inline constexpr std::size_t most_tiles = 16;
+/// With the one `Across` that a body may have.
+inline constexpr std::size_t most_buffers = most_tiles + most_tiles_across;
 
 struct Access {
     Storage* storage = nullptr;

@@ -45,6 +45,11 @@ public:
     auto begin() const { return tiles_.begin(); }
     auto end() const { return tiles_.end(); }
 
+    /// The tile that holds a row.
+    std::size_t tile_of(std::size_t row) const { return row / tile_rows_; }
+    /// For an `Across` that reads only these tiles.
+    Some<T> only(TileSet present) const { return {tiles_, present}; }
+
     /// The rows of the whole array that a tile holds.
     Range range(std::size_t index) const {
         return {index * tile_rows_, std::min(rows_, (index + 1) * tile_rows_)};

@@ -2,7 +2,10 @@
 
 #include <telar/runtime/portable.hpp>
 
+#include <array>
+#include <bitset>
 #include <cstddef>
+#include <cstdint>
 
 namespace telar {
 
@@ -52,5 +55,27 @@ using Sum = View<T, Mode::sum>;
 /// The worker's own memory, undefined on entry. Its argument is the number of elements.
 template <class T>
 using Scratch = View<T, Mode::scratch>;
+
+inline constexpr std::size_t most_tiles_across = 128;
+
+/// Which tiles of an array a task reads.
+using TileSet = std::bitset<most_tiles_across>;
+
+/// Read only: an array that is cut into tiles of `tile_rows` rows, of which the task has some or all.
+template <class T>
+struct Across {
+    std::array<const T*, most_tiles_across> tiles{}; ///< Null where the task does not have one.
+    TileSet present;
+    std::size_t rows = 0;
+    std::size_t columns = 1;
+    std::uint32_t tile_rows = 1;
+
+    TELAR_PORTABLE std::size_t size() const { return rows * columns; }
+    /// A row, counted over the whole array.
+    TELAR_PORTABLE const T* row(std::uint32_t index) const {
+        const std::uint32_t tile = index < tile_rows ? 0 : index / tile_rows;
+        return tiles[tile] + (index - tile * tile_rows) * columns;
+    }
+};
 
 } // namespace telar

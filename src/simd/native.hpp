@@ -175,6 +175,14 @@ TELAR_PORTABLE inline int first_bit(unsigned bits) {
 #endif
 }
 
+TELAR_PORTABLE inline unsigned count_bits(unsigned bits) {
+#ifdef __CUDA_ARCH__
+    return __popc(bits);
+#else
+    return std::popcount(bits);
+#endif
+}
+
 template <class V>
 inline constexpr int width = sizeof(V) / sizeof(Scalar<V>); // NOLINT(bugprone-sizeof-expression)
 

@@ -18,12 +18,14 @@ struct FieldResult {
     /// The total pressure less the incident one, for each configuration and receiver.
     std::vector<std::vector<Phasor>> scattered{};
     std::vector<std::vector<std::array<Phasor, 3>>> gradient{}; ///< Of that, if asked for.
-    double error = 0; ///< Against a sample of receivers that are summed directly and in full.
+    /// Against a sample of receivers that are summed directly and in full. It is relative to the
+    /// scattered pressure, or to a hundredth of the incident one where that is more.
+    double error = 0;
     tuning::Settings choices{};
 };
 
 /// Throws InputError on bad options, as `field` does.
-Forecast forecast(const Surface& surface, std::size_t configurations,
+Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid, std::size_t configurations,
                   std::span<const Point> receivers, const FieldOptions& options = {});
 
 /// The scattered field at receivers in the fluid, however close to the surface. Inside the body it

@@ -9,7 +9,7 @@
 namespace telar::acoustics {
 
 struct SolveOptions {
-    /// The relative error of the matrix product, and the relative residual: from 1e-9 to 0.1.
+    /// The relative error of the matrix product, and the relative residual: from 1e-7 to 0.1.
     double tolerance = 1e-3;
     std::optional<double> residual{}; ///< The relative residual, if it is to differ.
     double coupling = 1;              ///< s in β = −j s min(1/k, radius/2); 0 drops Burton-Miller.

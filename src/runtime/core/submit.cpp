@@ -192,9 +192,17 @@ void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
     job->cl = &codelet_;
     job->name = task->profile.name;
     job->nbuffers = task->tiles;
-    for (int index = 0; const auto& [storage, mode] : accesses) {
-        job->handles[index] = storage->handle();
-        job->modes[index++] = starpu_mode(mode, options.reproducible);
+    starpu_data_handle_t* handles = job->handles;
+    starpu_data_access_mode* modes = job->modes;
+    if (accesses.size() > STARPU_NMAXBUFS) { // StarPU frees these with the task
+        handles = job->dyn_handles = static_cast<starpu_data_handle_t*>(
+            std::calloc(accesses.size(), sizeof(starpu_data_handle_t)));
+        modes = job->dyn_modes = static_cast<starpu_data_access_mode*>(
+            std::calloc(accesses.size(), sizeof(starpu_data_access_mode)));
+    }
+    for (const auto& [storage, mode] : accesses) {
+        *handles++ = storage->handle();
+        *modes++ = starpu_mode(mode, options.reproducible);
     }
     job->where = static_cast<int>((where == Where::gpu ? 0 : STARPU_CPU) |
                                   (where == Where::cpu ? 0 : STARPU_CUDA));

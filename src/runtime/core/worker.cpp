@@ -57,7 +57,7 @@ void Engine::run_task(void** interfaces, void* task) noexcept {
     const int id = starpu_worker_get_id();
     Worker& worker = engine.workers_[id];
     call.start = engine.now();
-    std::array<void*, most_tiles> buffers; // NOLINT(*-member-init)
+    std::array<void*, most_buffers> buffers; // NOLINT(*-member-init)
     for (int index = 0; index < call.tiles; ++index) {
         buffers[index] = std::bit_cast<void*>(STARPU_VARIABLE_GET_PTR(interfaces[index]));
     }

@@ -1,0 +1,16 @@
+#include <telar/codelets/blocks/krylov.hpp>
+#include <telar/codelets/blocks/waves/convolve.hpp>
+#include <telar/codelets/blocks/waves/resample.hpp>
+#include <telar/codelets/blocks/waves/translate.hpp>
+
+namespace telar {
+namespace {
+
+const GpuLoops<krylov::Fill, krylov::Dots, krylov::Combine, krylov::Normalise> krylov_loops;
+const GpuBodies<krylov::Total> krylov_bodies;
+const GpuLoops<waves::BuildTranslators, waves::Translate, waves::Interpolate, waves::Anterpolate,
+               waves::TransformTranslators, waves::Convolve, waves::CollectWaves>
+    wave_loops;
+
+} // namespace
+} // namespace telar

@@ -1,0 +1,84 @@
+#pragma once
+
+// The plane-wave multipole method writes the Helmholtz kernel between two cells as
+//
+//   G(X + x − y) ≈ Σ T(ξ, X) e^{−jξ·x} e^{+jξ·y}
+//
+// over a fixed set of wave vectors ξ. Large cells take them from the sphere |ξ| = k. Small ones,
+// where that series breaks down, take a cubic lattice. Only the tables differ.
+
+#include <telar/codelets/blocks/loops.hpp>
+#include <telar/geometry/cell.hpp>
+
+namespace telar::waves {
+
+using simd::Complex;
+
+/// How a cell's values lie in memory. The wave vectors are a quadrant of rings × columns, and its
+/// three mirror images: bit 0 of an image negates x and y, and bit 1 negates z. Each image has a
+/// plane of real parts and then one of imaginary parts.
+struct Spectrum {
+    static constexpr int images = 4;
+    static constexpr int opposite = 3; ///< The image that holds −ξ.
+
+    std::uint32_t rings = 0;
+    std::uint32_t columns = 0; ///< A multiple of `simd::narrow`; and a plane is one of 16.
+
+    TELAR_PORTABLE std::uint32_t plane() const { return rings * columns; }
+    TELAR_PORTABLE std::uint32_t waves() const { return images * plane(); }
+    TELAR_PORTABLE std::size_t numbers() const { return std::size_t{2} * waves(); }
+
+    template <class V>
+    TELAR_PORTABLE Complex<V> load(const simd::Scalar<V>* at, unsigned image) const {
+        return simd::load<V>(at + 2 * image * plane(), plane());
+    }
+    template <class V>
+    TELAR_PORTABLE void store(simd::Scalar<V>* at, unsigned image, const Complex<V>& value) const {
+        simd::store<V>(at + 2 * image * plane(), plane(), value);
+    }
+    template <class V>
+    TELAR_PORTABLE void store(simd::Scalar<V>* at,
+                              const std::array<Complex<V>, images>& values) const {
+        unroll<images>([&](auto image) { store<V>(at, image, values[image]); });
+    }
+    template <class V>
+    TELAR_PORTABLE std::array<Complex<V>, images> load(const simd::Scalar<V>* at) const {
+        std::array<Complex<V>, images> values;
+        unroll<images>([&](auto image) { values[image] = load<V>(at, image); });
+        return values;
+    }
+};
+
+/// An index, and the mirror image in which to read what it names.
+struct Mirrored {
+    std::uint32_t bits = 0;
+
+    TELAR_PORTABLE static Mirrored of(std::size_t index, unsigned image) {
+        return {static_cast<std::uint32_t>(index * Spectrum::images + image)};
+    }
+    TELAR_PORTABLE std::uint32_t index() const { return bits / Spectrum::images; }
+    TELAR_PORTABLE unsigned image() const { return bits % Spectrum::images; }
+};
+
+template <class V>
+TELAR_PORTABLE Vector<V> mirror(const Vector<V>& vector, unsigned image) {
+    const V across((image & 1) != 0 ? -1 : 1);
+    return {across * vector.x, across * vector.y, V((image & 2) != 0 ? -1 : 1) * vector.z};
+}
+
+/// A table of wave vectors has a row for x, y and z, in turns per length, and one of weights.
+template <class V>
+TELAR_PORTABLE Vector<V> wave_vector(In<simd::Scalar<V>> table, std::size_t wave) {
+    return {simd::load<V>(&table(0, wave)), simd::load<V>(&table(1, wave)),
+            simd::load<V>(&table(2, wave))};
+}
+
+/// A tile of expansions has a row for each cell from `first` on, and in it one spectrum for each
+/// right-hand side.
+struct Chunk {
+    Spectrum spectrum;
+    std::uint32_t first = 0;
+    std::uint32_t sides = 1;
+};
+
+} // namespace telar::waves

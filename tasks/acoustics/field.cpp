@@ -1,0 +1,288 @@
+#include <telar/codelets/acoustics/columns.hpp>
+#include <telar/codelets/blocks/krylov.hpp>
+#include <telar/tasks/acoustics/checks.hpp>
+#include <telar/tasks/acoustics/direct.hpp>
+#include <telar/tasks/acoustics/field.hpp>
+#include <telar/tasks/acoustics/layers.hpp>
+
+#include <fmt/core.h>
+
+#include <deque>
+
+namespace telar::acoustics {
+namespace {
+
+/// In the order of Direct, and then the fast one.
+const std::vector<std::string> methods{"bmvp", "mmvp", "small-blocks", "big-blocks", "heterogeneous", "fmm"};
+
+/// The checked options, and the method for them.
+struct Request {
+    Demand demand;
+    std::vector<Point> targets; ///< In the layout's frame.
+    bool gradient;
+    std::string method;
+    Cost cost;
+
+    Request(const Layout& layout, double wavenumber, std::size_t configurations,
+            std::span<const Point> receivers, const FieldOptions& options, const Grain& grain)
+        : demand{wavenumber, options.tolerance, choose_single(options.knobs, options.tolerance, 0.1),
+                 std::max<std::size_t>(configurations, 1), options.gradient ? 4.0 : 1.0},
+          gradient(options.gradient) {
+        Box box;
+        targets.reserve(receivers.size());
+        for (const Point& receiver : receivers) {
+            require_finite("a receiver's coordinate", receiver);
+            box.include(targets.emplace_back(point(layout.place(receiver))));
+        }
+        double farthest = 0;
+        for (int axis = 0; axis < 3 && !targets.empty(); ++axis) {
+            farthest = std::max({farthest, -box.low[axis], box.high[axis]});
+        }
+        require(farthest < 1e9, "a receiver's distance over the body's radius", farthest, "under 1e9");
+        // Rounding a distance shifts the phase.
+        demand.single &= 2e-7 * farthest * wavenumber < options.tolerance || options.knobs.contains("precision");
+        demand.knobs = {{"near", "recomputed"}, {"method", "multilevel"}};
+        demand.most_bytes = grain.host_bytes > 0 ? memory_allowed(grain) : demand.most_bytes;
+        const auto cost_of = [&](const std::string& name) {
+            const auto points = static_cast<double>(layout.size() + targets.size());
+            if (name == "fmm") {
+                Cost fast = targets.empty() ? Cost{1} : estimate_plan(layout, targets.size(), box, demand);
+                // One core builds the tree while all workers wait.
+                fast.flops += 3e3 * points * grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
+                return fast;
+            }
+            const std::size_t sides = std::min(demand.sides, most_tiles_across);
+            const double each = direct_flops(direct(name), sides, demand.single) * demand.sides / sides;
+            return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) * (name == "heterogeneous" ? 0.99 : 1),
+                        points * (200 + 32.0 * sides)};
+        };
+        tuning::Settings knobs = options.knobs;
+        knobs.erase("precision");
+        const auto seconds = [&](const tuning::Settings& settings) {
+            const Cost one = cost_of(settings.at("method"));
+            const bool idle_gpu = settings.at("method") == "small-blocks" && grain.gpus > 0;
+            return one.flops * (one.bytes > demand.most_bytes || idle_gpu ? 1e50 : 1);
+        };
+        method = tuning::choose({{{"method", methods}}, seconds}, knobs).at("method");
+        cost = cost_of(method);
+    }
+
+    static Direct direct(const std::string& name) {
+        return static_cast<Direct>(std::ranges::find(methods, name) - methods.begin());
+    }
+};
+
+/// The field of some configurations at a time, by one method.
+template <class T>
+class Evaluation {
+public:
+    Evaluation(Runtime& runtime, const Grain& grain, const Layout& layout, const Request& request,
+               const std::optional<Plan>& plan)
+        : runtime_(runtime), grain_(grain), layout_(layout), request_(request),
+          order_(plan ? plan->tree.target_order : identity(request.targets.size())),
+          panels_(runtime, grain.hints(), layout, plan ? plan->tree.source_order : identity(layout.size()),
+                  quadrature_for(request.demand)),
+          receivers_(runtime, order_.size(), 1), rows_(runtime, order_.size(), 1),
+          sample_(sample_of(order_.size())), sampled_(runtime, sample_.size(), 1) {
+        std::vector<std::uint32_t> rows(order_.size());
+        for (std::uint32_t row = 0; const std::uint32_t receiver : order_) {
+            rows[receiver] = row++;
+        }
+        rows_.generate([&](std::size_t receiver) { return rows[receiver]; });
+        aim(receivers_, order_, {});
+        aim(sampled_, sample_, {});
+        if (plan) {
+            radiation_.emplace(panels_, grain, *plan, receivers_);
+        }
+    }
+
+    /// One batch of configurations, on its way.
+    struct Batch {
+        Range configurations;
+        SolutionLayers<T> solved;
+        /// For each configuration: the pressure, and then the gradient's three parts.
+        std::array<std::vector<Tile<Complex<double>>>, 4> values{};
+    };
+
+    Batch submit(const Solution& solution, Range configurations) {
+        Batch batch{configurations, {panels_, layout_, solution, configurations}};
+        for (std::size_t part = 0; part < (request_.gradient ? 4 : 1); ++part) {
+            for (std::size_t side = 0; side < configurations.size(); ++side) {
+                const auto owner = static_cast<int>((configurations.begin + side) % runtime_.ranks());
+                runtime_.submit<Looped<krylov::Fill<double>>>(
+                    grain_.hints(), batch.values[part].emplace_back(runtime_, order_.size(), 1, owner), 0.0);
+            }
+        }
+        // A receiver with the slant s·axis takes p − js ∂p/∂axis.
+        const double slant = std::min(1 / request_.demand.wavenumber, 1.0);
+        const Complex<double> factor{0, 1 / (slant * layout_.unit)};
+        for (int axis = 0; axis < 3 && request_.gradient; ++axis) {
+            Point along{};
+            along[axis] = slant;
+            aim(receivers_, order_, vector(along));
+            add(batch, false, {{1 + axis, factor}});
+        }
+        if (request_.gradient) {
+            aim(receivers_, order_, {});
+            add(batch, true, {{0, {1, 0}}, {1, -1.0 * factor}, {2, -1.0 * factor}, {3, -1.0 * factor}});
+        } else {
+            add(batch, true, {{0, {1, 0}}});
+        }
+        return batch;
+    }
+
+    void collect(const Batch& batch, FieldResult& result) const {
+        for (std::size_t side = 0; side < batch.configurations.size(); ++side) {
+            const auto host = batch.values[0][side].read();
+            const auto* first = reinterpret_cast<const Phasor*>(host.data);
+            result.scattered.emplace_back(first, first + host.size());
+            for (int axis = 0; axis < 3 && request_.gradient; ++axis) {
+                auto& gradient = axis == 0 ? result.gradient.emplace_back(host.size()) : result.gradient.back();
+                for (std::size_t index = 0; const auto& [re, im] : batch.values[1 + axis][side].read()) {
+                    gradient[index++][axis] = {re, im};
+                }
+            }
+        }
+    }
+
+    /// The largest relative error over a few configurations of the finished result.
+    double sampled_error(const Solution& solution, const FieldResult& result) {
+        const Range checked{0, std::min<std::size_t>(many_sides, result.scattered.size())};
+        panels_.integrate({request_.demand.wavenumber, panels_.quadrature.accuracy / 30});
+        std::vector gaps(checked.size(), std::vector<Phasor>(sample_.size()));
+        const SolutionLayers<T> solved(panels_, layout_, solution, checked);
+        for (const Densities<T>& layer : solved.layers) {
+            for (std::size_t side = 0; const auto& sums : sum_directly(panels_, grain_, sampled_, layer)) {
+                std::ranges::transform(gaps[side], sums, gaps[side].begin(),
+                                       [](Phasor sum, auto part) { return sum + Phasor(part.re, part.im); });
+                ++side;
+            }
+        }
+        double largest = 0;
+        for (std::size_t side = 0; side < checked.size(); ++side) {
+            double gap = 0;
+            double size = 0;
+            for (std::size_t index = 0; const std::uint32_t receiver : sample_) {
+                gap += std::norm(result.scattered[side][receiver] - gaps[side][index++]);
+                size += std::norm(result.scattered[side][receiver]);
+                if (side < solution.incidents.size()) {
+                    const Vector3 at = layout_.centre + layout_.unit * vector(request_.targets[receiver]);
+                    const double incident = std::norm(solution.incidents[side].pressure(
+                        request_.demand.wavenumber / layout_.unit, point(at)));
+                    size += std::isfinite(incident) ? 1e-4 * incident : 0;
+                }
+            }
+            largest = gap == 0 || gap < largest * largest * size ? largest : std::sqrt(gap / size);
+        }
+        return largest;
+    }
+
+private:
+    void aim(const Replicated<Receiver<T>>& table, const std::vector<std::uint32_t>& order, const Vector3& slant) const {
+        table.generate([&](std::size_t row) {
+            return Receiver<T>{Site<T>::of(vector(request_.targets[order[row]])), slant.as<T>()};
+        });
+    }
+
+    /// Adds multiples of what the receivers now take to some parts of the batch.
+    void add(const Batch& batch, bool upright, const std::vector<std::pair<int, Complex<double>>>& multiples) {
+        const auto add_columns = [&]<class Element>(const Tiled<Element>& y) {
+            for (const auto& [part, factor] : multiples) {
+                for (std::size_t side = 0; const auto& tile : batch.values[part]) {
+                    runtime_.submit<Looped<AddColumn<Element>>>(grain_.hints(), tile, y, rows_.beside(tile), side++, factor);
+                }
+            }
+        };
+        for (bool plain = upright; const Densities<T>& layer : batch.solved.layers) {
+            if (radiation_) {
+                const Vectors<T> y = radiation_->vectors(batch.configurations.size());
+                radiation_->apply(layer, y);
+                add_columns(y);
+            } else {
+                add_columns(direct_field(panels_, grain_, receivers_, layer, Request::direct(request_.method), plain));
+            }
+            plain = false;
+        }
+    }
+
+    Runtime& runtime_;
+    const Grain& grain_;
+    const Layout& layout_;
+    const Request& request_;
+    std::vector<std::uint32_t> order_; ///< The receiver in each row.
+    Panels<T> panels_;
+    Replicated<Receiver<T>> receivers_;
+    Replicated<std::uint32_t> rows_; ///< Of each receiver.
+    std::vector<std::uint32_t> sample_;
+    Replicated<Receiver<T>> sampled_;
+    std::optional<Radiation<T>> radiation_;
+};
+
+template <class T>
+FieldResult evaluate(Runtime& runtime, const Grain& grain, const Layout& layout, const Solution& solution,
+                     const Request& request) {
+    FieldResult result;
+    std::optional<Plan> plan;
+    if (request.method == "fmm") {
+        plan = make_plan(layout, request.targets, request.demand);
+        check_memory(*plan, grain);
+        result.choices = plan->choices;
+        result.choices.erase("near");
+    }
+    result.choices["method"] = request.method;
+    result.choices["precision"] = request.demand.single ? "single" : "double";
+    Evaluation<T> evaluation(runtime, grain, layout, request, plan);
+    const std::size_t count = solution.pressure.size();
+    const std::size_t step = plan ? plan->scheme.sides : most_tiles_across;
+    // The host collects one batch while the workers have the next.
+    std::deque<typename Evaluation<T>::Batch> batches;
+    for (std::size_t first = 0; first < count || !batches.empty(); first += step) {
+        if (first < count) {
+            batches.push_back(evaluation.submit(solution, {first, std::min(count, first + step)}));
+        }
+        if (first > 0) {
+            evaluation.collect(batches.front(), result);
+            batches.pop_front();
+        }
+    }
+    result.error = evaluation.sampled_error(solution, result);
+    return result;
+}
+
+} // namespace
+
+Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid, std::size_t configurations,
+                  std::span<const Point> receivers, const FieldOptions& options) {
+    const Layout& layout = surface.layout();
+    const Cost cost = Request(layout, checked_wavenumber(layout, frequency, fluid), configurations,
+                              receivers, options, Grain()).cost;
+    const double results = (options.gradient ? 4.0 : 1.0) * sizeof(Phasor) * receivers.size() * configurations;
+    return {cost.flops, static_cast<std::size_t>(std::min(cost.bytes + results, 1e18))};
+}
+
+FieldResult field(Runtime& runtime, const Surface& surface, const Solution& solution,
+                  std::span<const Point> receivers, const FieldOptions& options) {
+    const Layout& layout = surface.layout();
+    const Grain grain(runtime);
+    const std::size_t count = solution.pressure.size();
+    Request request(layout, check_solution(layout, solution), count, receivers, options, grain);
+    if (receivers.empty() || count == 0) {
+        FieldResult result{std::vector<std::vector<Phasor>>(count)};
+        result.gradient.resize(options.gradient ? count : 0);
+        result.choices = {{"method", request.method}, {"precision", request.demand.single ? "single" : "double"}};
+        return result;
+    }
+    for (int tries_left = getenv("ONCE") ? -1 : 2;; --tries_left) {
+        FieldResult result = (request.demand.single ? evaluate<float> : evaluate<double>)(runtime, grain, layout, solution, request);
+        if (result.error <= options.tolerance || tries_left < 0) {
+            return result;
+        }
+        if (tries_left == 0 || std::isnan(result.error)) {
+            throw NumericalError(fmt::format("the field errs by {:.2e}, over the tolerance of {:g}",
+                                             result.error, options.tolerance));
+        }
+        tighten(request.demand, options.tolerance / result.error, options.knobs);
+    }
+}
+
+} // namespace telar::acoustics

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <telar/runtime/runtime.hpp>
+
+namespace telar {
+
+/// How finely to cut the stages of an algorithm that keeps its data on one kind of device: a GPU
+/// gets a stage whole, and a core a few pieces of it. All ranks get the same answers.
+struct Grain {
+    Grain() = default;
+    /// Collective.
+    explicit Grain(Runtime& runtime);
+
+    /// The rows of a tile, for an array of so many bytes whose stage costs so much. There are never
+    /// more tiles than an Across spans.
+    std::size_t tile_rows(std::size_t rows, double flops, double bytes) const;
+
+    /// The same ranks, with their cores alone.
+    Grain on_cores() const;
+    Hints hints(int priority = 0) const { return {priority, gpus > 0 ? Where::gpu : Where::cpu}; }
+
+    // Of the rank that has the least.
+    std::size_t ranks = 1;
+    std::size_t cpus = 1;
+    std::size_t gpus = 0;
+    std::size_t host_bytes = 0;
+    std::size_t card_bytes = 0; ///< Of one GPU.
+};
+
+} // namespace telar

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <telar/runtime/tile.hpp>
+
+#include <vector>
+
+namespace telar {
+
+/// A table of which every rank makes its own copy, so that it never travels.
+template <class T>
+class Replicated {
+public:
+    Replicated() = default;
+
+    /// Left for tasks to write.
+    Replicated(Runtime& runtime, std::size_t rows, std::size_t columns) {
+        for (int rank = 0; rank < runtime.ranks(); ++rank) {
+            tiles_.emplace_back(runtime, rows, columns, rank);
+        }
+    }
+
+    template <class From>
+    Replicated(Runtime& runtime, const std::vector<From>& values, std::size_t columns = 1)
+        : Replicated(runtime, values.size() / columns, columns) {
+        generate([&](std::size_t index) { return static_cast<T>(values[index]); });
+    }
+
+    template <class Value>
+    void generate(Value value) const {
+        for (const Tile<T>& tile : tiles_) {
+            std::size_t index = 0;
+            for (T& element : tile.write()) {
+                element = value(index++);
+            }
+        }
+    }
+
+    /// The copy on the rank that owns a tile.
+    template <class U>
+    const Tile<T>& beside(const Tile<U>& tile) const {
+        return tiles_[tile.owner()];
+    }
+    std::size_t rows() const { return tiles_[0].rows(); }
+    auto begin() const { return tiles_.begin(); }
+    auto end() const { return tiles_.end(); }
+
+private:
+    std::vector<Tile<T>> tiles_;
+};
+
+} // namespace telar

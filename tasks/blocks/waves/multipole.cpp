@@ -1,0 +1,122 @@
+#include <telar/tasks/blocks/waves/multipole.hpp>
+
+namespace telar::waves {
+namespace {
+
+/// e^{jξ·(child − parent)}, a row for each octant.
+template <class T>
+std::vector<T> shift_table(const Basis& parent) {
+    const Spectrum spectrum = parent.spectrum();
+    const double step = parent.side / 4;
+    std::vector<T> table(8 * spectrum.numbers());
+    for (std::size_t index = 0; const auto& [vector, weight] : parent.waves()) {
+        std::array<Complex<double>, 3> axes{};
+        std::ranges::transform(point(vector), axes.begin(), [&](double part) {
+            return Complex<double>{std::cos(part * step), std::sin(part * step)};
+        });
+        for (unsigned row = 0; row < 8 * Spectrum::images; ++row) {
+            const unsigned signs = row / Spectrum::images ^ ((row & 1) * 3 | (row & 2) * 2);
+            const auto factor = [&](int axis) {
+                return (signs >> axis & 1) != 0 ? axes[axis] : conjugate(axes[axis]);
+            };
+            const Complex<double> shift = factor(0) * factor(1) * factor(2);
+            table[std::size_t{2} * row * spectrum.plane() + index] = static_cast<T>(shift.re);
+            table[std::size_t{2 * row + 1} * spectrum.plane() + index] = static_cast<T>(shift.im);
+        }
+        ++index;
+    }
+    return table;
+}
+
+} // namespace
+
+template <class T>
+Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& translating,
+                        const Octree& tree, const Scheme& scheme)
+    : runtime_(runtime), hints_(grain.hints(1)) {
+    for (std::size_t index = scheme.top; const Basis& basis : scheme.bases) {
+        const std::vector<Cell>& cells = tree.levels[index].cells;
+        const Spectrum spectrum = basis.spectrum();
+        const auto numbers = static_cast<double>(cells.size() * spectrum.numbers());
+        const std::size_t tile_rows =
+            translating.tile_rows(cells.size(), 200 * numbers, scheme.sides * sizeof(T) * numbers);
+        const Tiled<T> none(runtime, cells.size(), tile_rows, 0);
+        levels.push_back({basis, tree.levels[index].lattice, {runtime, cells},
+                          {runtime, wave_table(basis), spectrum.plane()}, none, none});
+        translations_.push_back(
+            make_translation<T>(runtime, translating, tree, scheme, index, tile_rows));
+        if (index++ > scheme.top) {
+            links_.push_back(link(levels[levels.size() - 2], levels.back(), cells, scheme.accuracy));
+        }
+    }
+}
+
+template <class T>
+auto Multipole<T>::link(const Level& parent, const Level& child, const std::vector<Cell>& cells,
+                        double accuracy) -> Link {
+    const Stencils<T> stencils = make_stencils<T>(child.basis, parent.basis, accuracy * (getenv("SA") ? atof(getenv("SA")) : 0.1));
+    const auto table = [&](const Stencil<T>& stencil) {
+        return Replicated<Term<T>>(runtime_, stencil.terms, stencil.width);
+    };
+    Link link{table(stencils.rings_up),
+              table(stencils.columns_up),
+              table(stencils.rings_down),
+              table(stencils.columns_down),
+              {runtime_, shift_table<T>(parent.basis), parent.basis.spectrum().numbers()},
+              std::vector<TileSet>(parent.outgoing.tiles()),
+              std::vector<TileSet>(child.outgoing.tiles())};
+    for (std::size_t index = 0; const Cell& cell : cells) {
+        const std::size_t below = child.outgoing.tile_of(index++);
+        const std::size_t above = parent.outgoing.tile_of(cell.parent);
+        link.children[above].set(below);
+        link.parents[below].set(above);
+    }
+    return link;
+}
+
+template <class T>
+void Multipole<T>::resize(std::size_t sides) {
+    for (Level& level : levels) {
+        const std::size_t columns = sides * level.basis.spectrum().numbers();
+        for (Tiled<T>* expansions : {&level.outgoing, &level.incoming}) {
+            if (expansions->columns() != columns) {
+                *expansions = {runtime_, expansions->rows(), expansions->tile_rows(), columns};
+            }
+        }
+    }
+}
+
+template <class T>
+void Multipole<T>::propagate() {
+    for (std::size_t at = levels.size(); at-- > 0;) {
+        const Level& level = levels[at];
+        for (std::size_t index = 0; index < level.outgoing.tiles() && at < links_.size(); ++index) {
+            const Tile<T>& tile = level.outgoing[index];
+            const Link& link = links_[at];
+            runtime_.submit<Looped<Interpolate<T>>>(
+                hints_, tile, levels[at + 1].outgoing.only(link.children[index]),
+                level.cells.beside(tile), link.rings_up.beside(tile), link.columns_up.beside(tile),
+                link.shifts.beside(tile), chunk_of(level.outgoing, index, level.basis.spectrum()),
+                levels[at + 1].basis.spectrum());
+        }
+        translations_[at]->apply(level.outgoing, level.incoming);
+    }
+    for (std::size_t at = 1; at < levels.size(); ++at) {
+        const Level& level = levels[at];
+        const Link& link = links_[at - 1];
+        for (std::size_t index = 0; index < level.incoming.tiles(); ++index) {
+            const Tile<T>& tile = level.incoming[index];
+            runtime_.submit<Looped<Anterpolate<T>>>(
+                hints_, tile, levels[at - 1].incoming.only(link.parents[index]),
+                level.cells.beside(tile), link.rings_down.beside(tile),
+                link.columns_down.beside(tile), link.shifts.beside(tile),
+                chunk_of(level.incoming, index, level.basis.spectrum()),
+                levels[at - 1].basis.spectrum());
+        }
+    }
+}
+
+template class Multipole<float>;
+template class Multipole<double>;
+
+} // namespace telar::waves
