@@ -45,6 +45,7 @@ class Census {
 public:
     explicit Census(double limit) : limit_(limit) {}
 
+    // NOLINTNEXTLINE(misc-no-recursion): lengths halve every few levels
     void add(double a, double b, double c) {
         const double longest = std::max({a, b, c});
         const double least = std::min({a, b, c});
@@ -169,6 +170,7 @@ private:
         return sides;
     }
 
+    // NOLINTBEGIN(misc-no-recursion): lengths halve every few levels
     void bisect(const Run& a, const Run& b, const Run& c) {
         if (std::max({a.pieces, b.pieces, c.pieces}) == 1) {
             fine_.triangles.push_back({a.from, b.from, c.from});
@@ -219,6 +221,7 @@ private:
         quarter(ab, bc, ca);
         quarter(bc.reversed(), b.second_half(), c.first_half());
     }
+    // NOLINTEND(misc-no-recursion)
 
     const Mesh& coarse_;
     double limit_;

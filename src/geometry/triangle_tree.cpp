@@ -72,6 +72,7 @@ TriangleTree::TriangleTree(const Mesh& mesh) : resolution_(mesh) {
     }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is logarithmic
 void TriangleTree::build(std::size_t node, std::span<Item> items) {
     // Boxes are tight at the leaves. Above them a sample is enough to choose the cut.
     const std::size_t stride = items.size() / (2 * leaf_size) + 1;

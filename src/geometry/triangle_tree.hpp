@@ -79,6 +79,7 @@ private:
         return std::span(items_).subspan(leaf.first, leaf.count);
     }
 
+    // NOLINTBEGIN(misc-no-recursion): the depth is logarithmic
     void descend(std::uint32_t index, const Bounds& query, const auto& visit) const {
         const Node& node = nodes_[index];
         if (!node.bounds.meets(query)) {
@@ -122,6 +123,7 @@ private:
             pairs(a, nodes_[b.first + 1], visit);
         }
     }
+    // NOLINTEND(misc-no-recursion)
 
     Resolution resolution_;
     std::vector<Item> items_;

@@ -51,7 +51,7 @@ Mesh read_mesh(const fs::path& path) {
 }
 
 void check_mesh_output(const fs::path& path) {
-    if (!format_of(path) && folded(path.extension().string()) != ".vtu") {
+    if (format_of(path) == nullptr && folded(path.extension().string()) != ".vtu") {
         fail_at(path, 0, "a mesh is written as a .stl, .obj, .ply, .off, .msh or .vtu file");
     }
 }

@@ -44,15 +44,15 @@ bool accepted(Mesh mesh) {
 }
 
 /// Whether an edge of one mesh passes through a triangle of the other, trying every pair.
-bool pierces(const Mesh& one, const Mesh& other, bool same) {
+bool pierces(const Mesh& edges, const Mesh& faces, bool same) {
     const auto above = [](const Point& a, const Point& b, const Point& c, const Point& d) {
         return dot(cross(vector(b) - vector(a), vector(c) - vector(a)), vector(d) - vector(a)) > 0;
     };
-    for (std::size_t side = 0; side < 3 * one.triangles.size(); ++side) {
-        const Point p = one.corners(side / 3)[side % 3];
-        const Point q = one.corners(side / 3)[(side + 1) % 3];
-        for (std::size_t triangle = 0; triangle < other.triangles.size(); ++triangle) {
-            const auto [a, b, c] = other.corners(triangle);
+    for (std::size_t side = 0; side < 3 * edges.triangles.size(); ++side) {
+        const Point p = edges.corners(side / 3)[side % 3];
+        const Point q = edges.corners(side / 3)[(side + 1) % 3];
+        for (std::size_t triangle = 0; triangle < faces.triangles.size(); ++triangle) {
+            const auto [a, b, c] = faces.corners(triangle);
             const bool shares = same && (p == a || p == b || p == c || q == a || q == b || q == c);
             if (!shares && above(a, b, c, p) != above(a, b, c, q) &&
                 above(p, q, a, b) == above(p, q, b, c) && above(p, q, b, c) == above(p, q, c, a)) {

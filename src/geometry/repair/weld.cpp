@@ -35,7 +35,7 @@ std::size_t Merger::apply(Mesh& mesh) {
 std::size_t weld(Mesh& mesh, const std::vector<bool>& chosen, double tolerance) {
     // Close points are close along any line. No model has a flat face square to this one, so few
     // others lie between them.
-    constexpr Vector3 direction{0.4712388980, 0.5772156649, 0.6668552151};
+    constexpr Vector3 direction{0.4483712906, 0.5910427318, 0.6705458913};
     const Vector3 origin = vector(mesh.vertices[mesh.triangles.front()[0]]);
     struct Projected {
         double along;

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <cmath>
+#include <cstring>
 #include <fstream>
 
 namespace telar::io {
@@ -75,10 +75,10 @@ std::string_view Scanner::line() {
     return trim(take(length + ending).substr(0, length));
 }
 
-void Scanner::expect(std::string_view keyword) {
+void Scanner::expect(std::string_view what) {
     const std::string_view found = word();
-    if (found != keyword && folded(found) != folded(keyword)) {
-        unexpected(found, keyword);
+    if (found != what && folded(found) != folded(what)) {
+        unexpected(found, what);
     }
 }
 

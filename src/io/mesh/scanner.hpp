@@ -4,7 +4,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -29,7 +28,7 @@ public:
     /// The rest of this line, trimmed. Moves to the start of the next.
     std::string_view line();
     /// The next word must be this one, in any letter case.
-    void expect(std::string_view keyword);
+    void expect(std::string_view what);
 
     double number(std::string_view word, std::string_view what) const;
     std::int64_t integer(std::string_view word, std::string_view what) const;
@@ -65,7 +64,7 @@ private:
     template <class T>
     T decode(std::string_view what) {
         std::array<char, sizeof(T)> raw{};
-        std::memcpy(raw.data(), bytes(sizeof(T), what).data(), sizeof(T));
+        bytes(sizeof(T), what).copy(raw.data(), sizeof(T));
         if (swapped_) {
             std::ranges::reverse(raw);
         }
