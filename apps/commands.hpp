@@ -6,6 +6,8 @@ namespace telar::app {
 
 std::unique_ptr<Command> gravity_forward();
 std::unique_ptr<Command> acoustics_refine();
+std::unique_ptr<Command> acoustics_solve();
+std::unique_ptr<Command> acoustics_field();
 std::unique_ptr<Command> demo();
 std::unique_ptr<Command> info();
 std::unique_ptr<Command> benchmark();

@@ -1,3 +1,5 @@
+#include "acoustics/demo.hpp"
+
 #include "../bench/gravity/models.hpp"
 #include "commands.hpp"
 #include "gravity/survey.hpp"
@@ -26,7 +28,8 @@ void print_workers(const Json& devices) {
 
 class Demo final : public Command {
     std::vector<Option> options() override {
-        return {{"--plot", &plot_, "FILE.png", "The picture (default seven_spheres.png)"},
+        return {{"--plot", &plot_, "FILE.png",
+                 "The survey's picture (default seven_spheres.png); scatterer.png goes beside it"},
                 {"-o,--output", &output_, "FILE.csv", "Also write the nine fields"},
                 {"--tolerance", &forward_.tolerance, "T",
                  "The largest error over each field's peak (default 1e-9)"}};
@@ -35,7 +38,8 @@ class Demo final : public Command {
     void run(const Common& common) override {
         require_extension(plot_, ".png", "--plot");
         require_extension(output_, ".csv", "-o");
-        Job job(common, {plot_, output_}, {});
+        const Path scatterer = plot_.empty() ? plot_ : plot_.parent_path() / "scatterer.png";
+        Job job(common, {plot_, scatterer, output_}, {});
         if (!plot_.empty()) {
             io::check_pictures();
         }
@@ -51,6 +55,7 @@ class Demo final : public Command {
         const Survey survey{model.stations, forward_.fields, plan.run(runtime)};
         job.computed();
         survey.describe(job.report);
+        job.report["result"]["gravity_seconds"] = job.report["seconds"]["compute"];
         if (job.leads()) {
             print_workers(job.report["devices"]);
             const double seconds = job.report["seconds"]["compute"];
@@ -65,6 +70,8 @@ class Demo final : public Command {
                 fmt::print("The gradient tensor is drawn in {}\n", plot_.string());
             }
         }
+        job.lap("write");
+        demonstrate_scattering(job, runtime, scatterer);
         job.finish();
     }
 

@@ -16,10 +16,13 @@ int main(int count, char** arguments) try {
     std::vector<Entry> entries;
     entries.push_back({"gravity", "forward",
                        "Gravity and its gradients, of prisms, a mesh or a DEM", gravity_forward()});
+    entries.push_back({"acoustics", "solve", "Sound scattered or radiated by a closed surface",
+                       acoustics_solve()});
+    entries.push_back({"acoustics", "field", "New receivers and pictures from a saved solution",
+                       acoustics_field()});
     entries.push_back({"acoustics", "refine", "Repair a mesh, and cut it finer for a frequency",
                        acoustics_refine()});
-    entries.push_back(
-        {"", "demo", "Compute and draw the gravity gradients of seven buried spheres", demo()});
+    entries.push_back({"", "demo", "Compute and draw a gravity survey and a scatterer", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});
     entries.push_back(
         {"", "bench", "Time the built-in cases, and check their answers", benchmark()});

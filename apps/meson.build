@@ -3,10 +3,20 @@ gravity_inputs = static_library('gravity-inputs', 'gravity/models.cpp', 'gravity
 app_sources = files('bench.cpp', 'demo.cpp', 'info.cpp', 'main.cpp', 'common/command.cpp',
                     'common/job.cpp', 'common/report.cpp', 'gravity/forward.cpp', 'gravity/survey.cpp')
 app_sources += files('acoustics/body.cpp', 'acoustics/refine.cpp')
+acoustics_inputs = static_library('acoustics-inputs', 'acoustics/solution_file.cpp', 'acoustics/values.cpp',
+                                  dependencies: [telar, fmt])
+app_sources += files(
+  'acoustics/account.cpp', 'acoustics/checkpoint.cpp', 'acoustics/columns.cpp', 'acoustics/conditions.cpp',
+  'acoustics/demo.cpp', 'acoustics/drawings.cpp', 'acoustics/field.cpp', 'acoustics/probe.cpp',
+  'acoustics/receivers.cpp', 'acoustics/result_options.cpp', 'acoustics/results.cpp', 'acoustics/sheet.cpp',
+  'acoustics/solve.cpp', 'acoustics/solver_options.cpp', 'acoustics/sources.cpp', 'acoustics/sweep.cpp',
+  'acoustics/mesh2hrtf/grids.cpp', 'acoustics/mesh2hrtf/input.cpp', 'acoustics/mesh2hrtf/log.cpp',
+  'acoustics/mesh2hrtf/model.cpp', 'acoustics/mesh2hrtf/output.cpp', 'acoustics/mesh2hrtf/reader.cpp',
+  'acoustics/mesh2hrtf/run.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif
-program = executable('telar', app_sources, bench_sources, link_with: [gravity_inputs, bench_models],
+program = executable('telar', app_sources, bench_sources, link_with: [acoustics_inputs, gravity_inputs, bench_models],
            cpp_args: '-DTOML_HEADER_ONLY=1',
            dependencies: [telar, fmt, json, dependency('CLI11')],
            install_rpath: '$ORIGIN/../' + get_option('libdir'), install: true)

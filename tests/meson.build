@@ -13,15 +13,17 @@ test_sources = files(
   'tasks/gravity/reference_test.cpp',
   'tuning/knobs_test.cpp',
   # The parts of the picture module that need no Cairo.
-  '../src/io/cairo/layout.cpp', '../src/io/cairo/scale.cpp')
+  '../src/io/cairo/layout.cpp', '../src/io/cairo/scale.cpp', '../src/io/cairo/view.cpp')
 test_sources += files(
   'apps/acoustics_refine_test.cpp', 'geometry/locate_test.cpp', 'geometry/refine_test.cpp',
   'geometry/repair_test.cpp', 'geometry/sphere_test.cpp', 'io/mesh_test.cpp', 'io/vtk_test.cpp')
+test_sources += files('apps/acoustics_inputs_test.cpp', 'apps/acoustics_solve_test.cpp',
+                      'apps/mesh2hrtf_test.cpp', 'apps/solution_file_test.cpp', 'io/records_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',
                 dependencies: [cudart.partial_dependency(compile_args: true, includes: true), dependency('dl')])
 endif
-executable('telar-tests', test_sources, link_with: [gravity_inputs, bench_models],
+executable('telar-tests', test_sources, link_with: [acoustics_inputs, gravity_inputs, bench_models],
            override_options: ['optimization=1'],
            dependencies: [telar, fmt, json, dependency('doctest')])

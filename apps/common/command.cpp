@@ -34,7 +34,14 @@ void add(CLI::App& app, const Option& option, const std::string& group) {
             return app.add_option_function<std::string>(
                 option.names, [target](const std::string& text) { *target = text; }, option.help);
         } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-            return app.add_option(option.names, *target, option.help)->delimiter(',');
+            // Blanks may part the items too, unless a word after them may be a positional one.
+            const bool alone = app.get_options(&CLI::Option::get_positional).empty();
+            return app.add_option(option.names, *target, option.help)
+                ->delimiter(',')
+                ->allow_extra_args(alone);
+        } else if constexpr (std::is_same_v<T, Repeated>) {
+            std::vector<std::string>& values = *target;
+            return app.add_option(option.names, values, option.help)->allow_extra_args(false);
         } else {
             return app.add_option(option.names, *target, option.help);
         }
@@ -59,6 +66,18 @@ std::string spell(const toml::node& node) {
     });
 }
 
+/// For an option that may be repeated, a list of lists or of strings is one use for each.
+std::vector<std::string> uses(const CLI::Option& option, const toml::node& node) {
+    const toml::array* list = node.as_array();
+    const bool repeated = option.get_items_expected_max() > 1 && option.get_delimiter() == '\0';
+    if (!repeated || !list || list->empty() || list->front().is_number()) {
+        return {spell(node)};
+    }
+    std::vector<std::string> items;
+    std::ranges::transform(*list, std::back_inserter(items), spell);
+    return items;
+}
+
 void apply_config(CLI::App& app, const Path& path) {
     if (std::filesystem::is_directory(path)) {
         throw InputError(path.string() + " is a folder, not a configuration file");
@@ -79,7 +98,7 @@ void apply_config(CLI::App& app, const Path& path) {
                 throw InputError("this command has no such option");
             }
             if (option->count() == 0) {
-                option->add_result(spell(value))->run_callback();
+                option->add_result(uses(*option, value))->run_callback();
             }
         } catch (const std::runtime_error& error) {
             throw InputError(fmt::format("{}:{}: key '{}': {}", path.string(),
@@ -103,7 +122,9 @@ void dispatch(const std::vector<Entry>& entries, int count, const char* const* a
             group = root.add_subcommand(entry.group)->require_subcommand(0, 1);
         }
         if (group != &root) {
-            group->description(group->get_description() + entry.name + ": " + entry.summary);
+            const std::string others = group->get_description();
+            group->description(others + (others.empty() ? "" : "\n") + entry.name + ": " +
+                               entry.summary);
         }
         apps.push_back(group->add_subcommand(entry.name, entry.summary));
         for (const Option& option : entry.command->options()) {

@@ -10,11 +10,14 @@ namespace telar::app {
 
 using Path = std::filesystem::path;
 
+/// The values of an option that may be given several times, each with its commas.
+struct Repeated : std::vector<std::string> {};
+
 /// One option of the command line, and so one key of a --config file.
 struct Option {
     std::string names; ///< "-o,--output"; a name without dashes is positional.
     std::variant<bool*, int*, double*, std::optional<int>*, std::optional<double>*, std::string*,
-                 Path*, std::vector<std::string>*>
+                 Path*, std::vector<std::string>*, Repeated*>
         target;
     std::string placeholder;
     std::string help;

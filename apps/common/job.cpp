@@ -11,6 +11,12 @@
 
 namespace telar::app {
 
+void refuse_if(bool wrong, const std::string& message) {
+    if (wrong) {
+        throw InputError(message);
+    }
+}
+
 std::string counted(std::size_t count, const char* noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -85,9 +91,13 @@ void Job::lap(const char* phase) {
 }
 
 void Job::show_progress(double finished_flops) {
+    const double flops = rank_flops_;
+    if (flops <= 0) {
+        return;
+    }
     const double seconds = std::chrono::duration<double>(Clock::now() - lap_).count();
-    if (rank_flops_ > 0 && seconds > 0.5) {
-        const double done = std::min(finished_flops / rank_flops_, 0.99);
+    if (seconds > 0.5) {
+        const double done = std::min(finished_flops / flops, 0.99);
         fmt::print(stderr, "\r{:3.0f} %, {:.0f} s left\033[K", 100 * done,
                    std::ceil(seconds * (1 - done) / done));
         progress_shown_ = true;
@@ -105,8 +115,29 @@ void Job::computed() {
 
 void Job::say(const std::string& line) const {
     if (leads()) {
-        fmt::print(stderr, "{}\n", line);
+        fmt::print(stderr, "{}{}\n", progress_shown_ ? "\r\033[K" : "", line);
     }
+}
+
+void Job::status(const std::string& line) {
+    rank_flops_ = 0;
+    if (leads() && isatty(STDERR_FILENO) != 0) {
+        fmt::print(stderr, "\r{}\033[K", line);
+        progress_shown_ = true;
+    }
+}
+
+std::string Job::from_leader(std::string bytes) const {
+    if (runtime_->ranks() == 1) {
+        return bytes;
+    }
+    constexpr std::size_t piece = std::size_t{1} << 26; // MPI counts in 32 bits.
+    const std::size_t size = std::stoull(runtime_->gather(std::to_string(bytes.size())).front());
+    bytes.resize(size);
+    for (std::size_t at = 0; at < size; at += piece) {
+        bytes.replace(at, piece, runtime_->gather(leads() ? bytes.substr(at, piece) : "").front());
+    }
+    return bytes;
 }
 
 std::string Job::workers() const {

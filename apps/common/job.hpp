@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <atomic>
 #include <chrono>
 
 namespace telar::app {
@@ -32,6 +33,11 @@ public:
     bool leads() const { return runtime_->rank() == 0; }
     /// Prints a line to standard error, on the leading rank.
     void say(const std::string& line) const;
+    /// On a terminal, shows a line that the next one replaces. From the first call on it takes the
+    /// place of the progress by flops.
+    void status(const std::string& line);
+    /// The leading rank's bytes, on every rank.
+    std::string from_leader(std::string bytes) const;
     /// "14 cores and 1 GPU".
     std::string workers() const;
 
@@ -53,11 +59,14 @@ private:
     const Common& common_;
     Clock::time_point begin_ = Clock::now();
     Clock::time_point lap_ = begin_;
-    double rank_flops_ = 0;
-    bool progress_shown_ = false;
+    std::atomic<double> rank_flops_ = 0;
+    std::atomic<bool> progress_shown_ = false;
     std::optional<EnergyMeter> meter_;
     std::unique_ptr<Runtime> runtime_; ///< Last, so that its workers stop before the rest goes.
 };
+
+/// Throws InputError with the message.
+void refuse_if(bool wrong, const std::string& message);
 
 /// "1 core", "2 cores".
 std::string counted(std::size_t count, const char* noun);

@@ -50,11 +50,6 @@ class GravityForward final : public Command {
     }
 
     void check_usage() const {
-        const auto refuse_if = [](bool wrong, const char* message) {
-            if (wrong) {
-                throw InputError(message);
-            }
-        };
         refuse_if(mesh_.empty() != model_.empty(), "--mesh and --model go together");
         refuse_if(std::ranges::count(std::array{prisms_, mesh_, dem_}, Path()) != 2,
                   "give one of --prisms, --mesh with --model, or --dem");

@@ -189,4 +189,9 @@ Header read_header(Lines& lines, std::span<const Column> columns) {
     return header;
 }
 
+bool has_column(const Lines& lines, std::span<const Column> required, const Column& column) {
+    const auto found = search(lines, required);
+    return found && find_column(*found, column) != none;
+}
+
 } // namespace telar::io

@@ -18,4 +18,7 @@ struct Header {
 /// after the row of units if there is one.
 Header read_header(Lines& lines, std::span<const Column> columns);
 
+/// Whether the header that names the `required` columns also names this one.
+bool has_column(const Lines& lines, std::span<const Column> required, const Column& column);
+
 } // namespace telar::io

@@ -4,5 +4,7 @@ sources += files('mesh.cpp', 'vtk.cpp')
 subdir('mesh')
 io_modules = {
   'gdal': files('gdal/read.cpp', 'gdal/text_grid.cpp'),
-  'cairo': files('cairo/canvas.cpp', 'cairo/layout.cpp', 'cairo/map.cpp', 'cairo/scale.cpp'),
+  'cairo': files('cairo/canvas.cpp', 'cairo/layout.cpp', 'cairo/map.cpp', 'cairo/scale.cpp',
+                 'cairo/axes.cpp', 'cairo/polar.cpp', 'cairo/surface.cpp', 'cairo/view.cpp'),
 }
+sources += files('bytes.cpp', 'descriptor.cpp', 'records.cpp', 'spill_file.cpp')

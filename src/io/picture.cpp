@@ -11,10 +11,15 @@
 namespace telar::io {
 namespace {
 
-auto* map_drawer() {
-    static const auto draw = reinterpret_cast<decltype(&telar_draw_map)>(
-        module_function("cairo", "telar_draw_map", "drawing a picture"));
-    return draw;
+template <class Picture>
+auto* drawer(const char* name) {
+    return reinterpret_cast<void (*)(const Picture&, std::ostream&)>(
+        module_function("cairo", name, "drawing a picture"));
+}
+
+template <class Picture>
+void draw(const char* name, const std::filesystem::path& png, const Picture& picture) {
+    write_file(png, [&](std::ostream& stream) { drawer<Picture>(name)(picture, stream); });
 }
 
 void check_map(const Map& map) {
@@ -38,11 +43,28 @@ void check_map(const Map& map) {
 
 void write_map(const std::filesystem::path& png, const Map& map) {
     check_map(map);
-    write_file(png, [&](std::ostream& stream) { map_drawer()(map, stream); });
+    draw("telar_draw_map", png, map);
+}
+
+void write_surface(const std::filesystem::path& png, const SurfaceLevels& picture) {
+    const std::size_t triangles = picture.mesh ? picture.mesh->triangles.size() : 0;
+    if (triangles == 0 || picture.levels.size() != triangles) {
+        throw InputError(
+            fmt::format("cannot draw {} levels on {} triangles", picture.levels.size(), triangles));
+    }
+    draw("telar_draw_surface", png, picture);
+}
+
+void write_polar(const std::filesystem::path& png, const PolarLevels& picture) {
+    if (picture.panels.empty() || picture.panels.size() > map_panel_limit) {
+        throw InputError(fmt::format("a polar picture has 1 to {} panels, not {}", map_panel_limit,
+                                     picture.panels.size()));
+    }
+    draw("telar_draw_polar", png, picture);
 }
 
 void check_pictures() {
-    map_drawer();
+    drawer<Map>("telar_draw_map");
 }
 
 } // namespace telar::io

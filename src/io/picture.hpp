@@ -1,5 +1,7 @@
 #pragma once
 
+#include <telar/geometry/mesh.hpp>
+
 #include <cstddef>
 #include <filesystem>
 #include <string>
@@ -22,6 +24,28 @@ struct Map {
 
 /// Draws a full regular grid as cells, stations on one line as profiles, and others as dots.
 void write_map(const std::filesystem::path& png, const Map& map);
+
+struct SurfaceLevels {
+    std::string title, unit;
+    const Mesh* mesh = nullptr; ///< Closed, outward and in metres.
+    std::vector<double> levels; ///< In dB, for each triangle; NaN is drawn grey.
+};
+
+/// Draws three shaded views that together show every side.
+void write_surface(const std::filesystem::path& png, const SurfaceLevels& picture);
+
+struct PolarPanel {
+    std::string right, up;      ///< The axes at 0° and at 90°.
+    std::vector<double> levels; ///< In dB, at equal steps round the circle from 0°.
+};
+
+struct PolarLevels {
+    std::string title, unit;
+    std::vector<PolarPanel> panels;
+};
+
+/// Draws the panels side by side, on one scale.
+void write_polar(const std::filesystem::path& png, const PolarLevels& picture);
 
 /// Throws Error if the Cairo module cannot be loaded.
 void check_pictures();

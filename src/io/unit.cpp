@@ -14,12 +14,14 @@ struct Spellings {
 };
 
 // The row of Unit::any holds the units that are known only so that they can be refused.
-constexpr std::array<Spellings, 3> known{{
+constexpr std::array<Spellings, 5> known{{
     {Unit::metre, "m", " m metre metres meter meters masl mamsl mmsl "},
     {Unit::kilogram_per_cubic_metre, "kg/m³", " kgm3 kgm³ kgm⁻³ kgperm3 "},
+    {Unit::hertz, "Hz", " hz hertz "},
+    {Unit::degree, "degrees", " deg degree degrees ° "},
     {Unit::any, "",
      " km kilometre kilometres kilometer kilometers cm mm ft foot feet usft ftus mi mile miles "
-     "ussurveyfoot deg degree degrees ° rad gcm3 gcm³ gcm⁻³ gcc gmcc gml tm3 tm³ "},
+     "ussurveyfoot rad radian radians khz gcm3 gcm³ gcm⁻³ gcc gmcc gml tm3 tm³ "},
 }};
 
 bool has(const Spellings& spellings, std::string_view text) {

@@ -4,7 +4,7 @@
 
 namespace telar::io {
 
-enum class Unit { any, metre, kilogram_per_cubic_metre };
+enum class Unit { any, metre, kilogram_per_cubic_metre, hertz, degree };
 
 std::string_view symbol(Unit unit);
 

@@ -18,12 +18,14 @@ TEST_CASE("the benchmark lists, filters, and records the error of what it timed"
     }
 }
 
-TEST_CASE("the demo draws the tensor and says who did the work") {
+TEST_CASE("the demo draws the tensor and a scatterer, and says who did the work") {
     const Workshop shop;
     if (has_module("cairo")) {
         const Outcome outcome = shop.telar("demo --tolerance 0.01 --report report.json");
         CHECK_HAS(outcome.output, "pairs a second");
         CHECK(shop.read("seven_spheres.png").starts_with("\x89PNG"));
+        CHECK(shop.read("scatterer.png").starts_with("\x89PNG"));
+        CHECK(shop.json("report.json")["result"]["scattering"]["residual"] <= 1e-3);
         CHECK(shop.json("report.json")["result"]["fields"]["g_zz"]["max"].get<double>() ==
               doctest::Approx(6.51).epsilon(0.01));
     }

@@ -1,6 +1,8 @@
 #include "../support/support.hpp"
 
+#include <telar/geometry/sphere.hpp>
 #include <telar/io/cairo/layout.hpp>
+#include <telar/io/cairo/view.hpp>
 #include <telar/io/picture.hpp>
 
 #include <algorithm>
@@ -74,6 +76,50 @@ TEST_CASE("any stations and values give a PNG file") {
         io::write_map(folder / map.title, map);
         CHECK(folder.read(map.title).starts_with("\x89PNG"));
     }
+}
+
+TEST_CASE("a sphere is seen as a full disc of its near side, however small its triangles") {
+    for (const int frequency : {12, 80}) {
+        const Mesh mesh = geodesic_sphere(frequency);
+        const io::Sight sight = io::look_at(mesh, {90, 0}, 41, 41, 0.05);
+        for (int at = 0; at < 41 * 41; ++at) {
+            const auto [row, column] = std::div(at, 41);
+            const double x = 0.05 * (20 - column);
+            const double z = 0.05 * (20 - row);
+            const std::uint32_t triangle = sight.triangles[at];
+            if (std::hypot(x, z) < 0.98) {
+                REQUIRE(triangle != io::Sight::empty);
+                const Vector3 expected{x, std::sqrt(1 - x * x - z * z), z};
+                CHECK(length(vector(mesh.corners(triangle)[0]) - expected) < 1.5 / frequency);
+            } else if (std::hypot(x, z) > 1.001) {
+                CHECK(triangle == io::Sight::empty);
+            }
+        }
+    }
+}
+
+TEST_CASE("a nearer body hides a farther one, in either order") {
+    Mesh mesh{{{0, -1, -1}, {0, 1, -1}, {0, 0, 1}, {1, -1, -1}, {1, 1, -1}, {1, 0, 1}},
+              {{0, 1, 2}, {3, 4, 5}}};
+    CHECK(io::look_at(mesh, {0, 0}, 1, 1, 0.1).triangles.front() == 1);
+    std::ranges::reverse(mesh.triangles);
+    CHECK(io::look_at(mesh, {0, 0}, 1, 1, 0.1).triangles.front() == 0);
+}
+
+TEST_CASE("any levels give a picture of the surface and a polar one") {
+    if (!has_module("cairo")) {
+        return;
+    }
+    const Folder folder;
+    const Mesh mesh = geodesic_sphere(1, 1e-3);
+    for (const double level : {94.0, -Box::far, std::nan("")}) {
+        const std::vector levels(mesh.triangles.size(), level);
+        io::write_surface(folder / "surface", {"title", "dB", &mesh, levels});
+        io::write_polar(folder / "polar", {"title", "dB", {{"x", "y", levels}, {"x", "z", {}}}});
+        CHECK(folder.read("surface").starts_with("\x89PNG"));
+        CHECK(folder.read("polar").starts_with("\x89PNG"));
+    }
+    CHECK_THROWS_AS(io::write_surface(folder / "p", {"", "", &mesh, {1}}), InputError);
 }
 
 TEST_CASE("a map whose parts disagree is refused") {

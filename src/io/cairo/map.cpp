@@ -1,4 +1,4 @@
-#include <telar/io/cairo/canvas.hpp>
+#include <telar/io/cairo/axes.hpp>
 #include <telar/io/cairo/layout.hpp>
 #include <telar/io/module.hpp>
 
@@ -8,54 +8,10 @@
 namespace telar::io {
 namespace {
 
-// Sizes in pixels.
-constexpr int left_margin = 160;
-constexpr int top_margin = 56;
-constexpr int bottom_margin = 90;
-constexpr int bar_margin = 190;
-constexpr int title_height = 64;
-constexpr int tick_length = 7;
-constexpr int label_room = 100;
-
-constexpr Colour curve_colour{0.12, 0.35, 0.62};
 constexpr Colour dot_ground{0.86, 0.88, 0.86}; // Pale dots would vanish on white.
-
-struct Axis {
-    Range range;
-    std::string name;
-    double unit = 1;
-};
 
 Axis length_axis(Range range, const std::string& name, double longest) {
     return longest >= 5000 ? Axis{range, name + " (km)", 1000} : Axis{range, name + " (m)"};
-}
-
-void draw_bottom_axis(Canvas& canvas, Rectangle area, const Axis& axis) {
-    double widest = 0;
-    for (const Tick& tick : ticks(axis.range, 8, axis.unit)) {
-        widest = std::max(widest, canvas.text_width(tick.label, {}));
-    }
-    const double spacing = std::max(widest + 20, 70.0);
-    for (const Tick& tick : ticks(axis.range, area.width / spacing, axis.unit)) {
-        const double x = area.x(tick.fraction);
-        canvas.line({{{x, area.y(0)}, {x, area.y(0) + tick_length}}});
-        canvas.text(tick.label, {x, area.y(0) + 24}, {}, spacing);
-    }
-    canvas.text(axis.name, {area.x(0.5), area.y(0) + 56}, {}, area.width + left_margin);
-}
-
-/// `side` is −1 for the left and 1 for the right.
-void draw_side_axis(Canvas& canvas, Rectangle area, const Axis& axis, int side) {
-    const double x = side < 0 ? area.left : area.right();
-    double widest = 0;
-    for (const Tick& tick : ticks(axis.range, std::max(area.height / 55.0, 5.0), axis.unit)) {
-        const double y = area.y(tick.fraction);
-        canvas.line({{{x, y}, {x + side * tick_length, y}}});
-        canvas.text(tick.label, {x + side * 12, y}, {.anchor = side < 0 ? 1.0 : 0.0}, label_room);
-        widest = std::max(widest, canvas.text_width(tick.label, {}));
-    }
-    canvas.text(axis.name, {x + side * (std::min<double>(widest, label_room) + 32), area.y(0.5)},
-                {.upward = true}, area.height + top_margin);
 }
 
 void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel& panel) {
@@ -72,12 +28,7 @@ void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel&
         canvas.text("no values", {area.right() + 20.0, area.y(0.5)}, {.anchor = 0}, bar_margin);
         return;
     }
-    const Rectangle bar{area.right() + 20, area.top, 22, area.height};
-    canvas.fill(bar, [&](int, int row) {
-        return scale(std::lerp(scale.range.high, scale.range.low, (row + 0.5) / bar.height));
-    });
-    canvas.outline(bar);
-    draw_side_axis(canvas, bar, {scale.range, panel.unit}, 1);
+    draw_colour_bar(canvas, {area.right() + 20, area.top, 22, area.height}, scale, panel.unit);
 }
 
 void draw_profile(Canvas& canvas, Rectangle area, const Profile& profile, const MapPanel& panel) {
@@ -131,8 +82,7 @@ void telar_draw_map(const Map& map, std::ostream& png) {
     const int width = columns * panel_width;
 
     Canvas canvas(width, top + rows * panel_height);
-    canvas.text(map.title, {width / 2.0, 0.6 * title_height}, {.size = 30, .bold = true},
-                width - 40);
+    draw_title(canvas, map.title, width);
     for (int index = 0; index < count; ++index) {
         const MapPanel& panel = map.panels[index];
         const Rectangle area{index % columns * panel_width + left_margin,

@@ -37,6 +37,8 @@ inline constexpr Colour no_value_colour{0.6, 0.6, 0.6};
 /// Diverging about zero if the values change sign, and otherwise sequential.
 struct ColourScale {
     explicit ColourScale(std::span<const double> values);
+    /// Sequential, whatever the signs. Values beyond the range get the colour of its end.
+    explicit ColourScale(Range shown) : range(drawable(shown)), diverging(false) {}
     Colour operator()(double value) const;
 
     Range range;
