@@ -1,5 +1,5 @@
 sources += files('gravity/direct.cpp', 'gravity/fields.cpp', 'gravity/forward.cpp', 'gravity/sample.cpp')
-sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/waves/basis.cpp',
+sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/waves/basis.cpp', 'blocks/waves/lattice.cpp',
                  'blocks/waves/multipole.cpp', 'blocks/waves/stencils.cpp',
                  'blocks/waves/translation.cpp')
 sources += files('acoustics/checks.cpp', 'acoustics/direct.cpp', 'acoustics/far_field.cpp',

@@ -44,7 +44,7 @@ struct Plans {
 
 template <class T>
 void fft(CardLoops& loops, simd::Complex<T>* data, const FftBatch& batch) {
-    auto& plans = loops.gpu.resource<Plans<T>>();
+    auto& plans = loops.gpu.template resource<Plans<T>>();
     const cufftHandle plan = plans.find(batch, loops.gpu.stream);
     const int direction = batch.inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
     if constexpr (sizeof(T) == 4) {

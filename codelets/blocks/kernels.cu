@@ -7,7 +7,7 @@ namespace telar {
 namespace {
 
 const GpuLoops<krylov::Fill, krylov::Dots, krylov::Combine, krylov::Normalise> krylov_loops;
-const GpuBodies<krylov::Total> krylov_bodies;
+const GpuBodies<Looped<krylov::Total>> krylov_bodies;
 const GpuLoops<waves::BuildTranslators, waves::Translate, waves::Interpolate, waves::Anterpolate,
                waves::TransformTranslators, waves::Convolve, waves::CollectWaves>
     wave_loops;

@@ -27,7 +27,9 @@ struct Fill {
 template <class T>
 struct Dots {
     static constexpr auto name = "dot";
-    static double cost(Out<Scalar>, Across<Complex<T>> basis, auto...) { return 16.0 * basis.size(); }
+    static double cost(Out<Scalar>, Across<Complex<T>> basis, auto...) {
+        return 16.0 * basis.size();
+    }
 
     template <class Loops>
     static void run(Loops& loops, Out<Scalar> dots, Across<Complex<T>> basis, In<Complex<T>> w) {
@@ -37,7 +39,8 @@ struct Dots {
         while (parts * dots.size() < Loops::threads && parts * fan < w.rows) {
             parts *= fan;
         }
-        Scalar* partial = parts == 1 ? dots.data : loops.template workspace<Scalar>(2 * parts * dots.size());
+        Scalar* partial =
+            parts == 1 ? dots.data : loops.template workspace<Scalar>(2 * parts * dots.size());
         const std::size_t stride = parts * sides;
         loops.each(parts * dots.size(), [=] TELAR_STEP(std::size_t index) {
             const Complex<T>* vector = basis.tiles[index / stride];
@@ -69,8 +72,10 @@ struct Dots {
 struct Total {
     static constexpr auto name = "dot_total";
     static double cost(Out<Scalar>, Across<Scalar> parts) { return 2.0 * parts.size(); }
-    TELAR_PORTABLE static void run(Team team, Out<Scalar> total, Across<Scalar> parts) {
-        team.for_each(total.size(), [&](std::size_t index) {
+
+    template <class Loops>
+    static void run(Loops& loops, Out<Scalar> total, Across<Scalar> parts) {
+        loops.each(total.size(), [=] TELAR_STEP(std::size_t index) {
             Scalar sum{0, 0};
             for (std::size_t part = 0; part < parts.rows / total.rows; ++part) {
                 sum = sum + parts.tiles[part][index];

@@ -31,6 +31,6 @@ private:
 };
 
 /// A function of a Library, with the type that its header declares.
-#define TELAR_FIND(library, name) (library).find<decltype(name)>(#name)
+#define TELAR_FIND(library, name) (library).template find<decltype(name)>(#name)
 
 } // namespace telar

@@ -61,7 +61,8 @@ Census count(const Octree& tree) {
 }
 
 /// For even panels, all in leaves of this side. Targets with no box are the panels themselves.
-Census guess(const Layout& layout, std::size_t targets, const std::optional<Box>& apart, double side) {
+Census guess(const Layout& layout, std::size_t targets, const std::optional<Box>& apart,
+             double side) {
     Box box = layout.box;
     if (apart) {
         box.include(apart->low);
@@ -69,15 +70,22 @@ Census guess(const Layout& layout, std::size_t targets, const std::optional<Box>
     }
     Census census{{}, 1.0 * layout.size(), 1.0 * targets};
     for (bool root = false; !root; side *= 2) {
-        const auto along = [&](const Box& of, int axis) { return std::floor(of.side(axis) / side) + 1; };
-        const auto within = [&](const Box& of) { return along(of, 0) * along(of, 1) * along(of, 2); };
+        const auto along = [&](const Box& of, int axis) {
+            return std::floor(of.side(axis) / side) + 1;
+        };
+        const auto within = [&](const Box& of) {
+            return along(of, 0) * along(of, 1) * along(of, 2);
+        };
         Census::Level level{.side = side, .overhang = 1.2 * layout.mean_radius};
-        unroll<3>([&](int axis) { level.extent[axis] = static_cast<int>(std::min(along(box, axis), 1e6)); });
+        unroll<3>([&](int axis) {
+            level.extent[axis] = static_cast<int>(std::min(along(box, axis), 1e6));
+        });
         level.source_cells = std::min({census.sources, within(layout.box),
                                        8 + cells_per_square * layout.area / (side * side)});
         level.target_cells = apart ? std::min(census.targets, within(*apart)) : level.source_cells;
         level.cells = level.source_cells + (apart ? level.target_cells : 0);
-        level.far_pairs = level.target_cells * std::min(3 * neighbours, level.source_cells) * (apart ? 0.3 : 1);
+        level.far_pairs =
+            level.target_cells * std::min(3 * neighbours, level.source_cells) * (apart ? 0.3 : 1);
         census.levels.insert(census.levels.begin(), level);
         root = within(box) == 1;
     }
@@ -101,7 +109,9 @@ struct Way {
 };
 
 std::size_t pattern_width(const Demand& demand, bool stored) {
-    if (getenv("PW")) return atoi(getenv("PW"));
+    if (getenv("PW")) {
+        return atoi(getenv("PW"));
+    }
     return !demand.inverse ? 0 : stored ? 48 : 16;
 }
 
@@ -123,23 +133,28 @@ Cost cost_of(const Census& census, const Demand& demand, const Way& way) {
     for (std::size_t at = 0; at < census.levels.size(); ++at) {
         const Census::Level& level = census.levels[at];
         if (at < way.top) {
-            entries += at < 2 ? 0 : level.own_sources * census.targets + level.leaf_targets * census.sources;
+            entries +=
+                at < 2 ? 0
+                       : level.own_sources * census.targets + level.leaf_targets * census.sources;
             continue;
         }
         const waves::Basis basis = basis_of(level, demand);
         const double waves = basis.count();
         const double points = 1.0 * level.extent[0] * level.extent[1] * level.extent[2];
-        const double pairs = at == way.top ? level.source_cells * level.target_cells : level.far_pairs;
+        const double pairs =
+            at == way.top ? level.source_cells * level.target_cells : level.far_pairs;
         const bool fft = at == way.top && way.translation != Top::direct;
         const double offsets = at > way.top ? 90 : fft ? 2 * points : std::min(2 * points, pairs);
         setup += offsets * waves * (basis.on_sphere() ? 20.0 * basis.order : 8000);
         bytes += number * waves * (offsets + 8 + 2 * sides * level.cells) + 100 * level.cells;
-        product += waves * (60 * level.own_sources + 40 * level.leaf_targets) / std::min(sides, 2.0) +
-                   (waves + waves_above) * level.cells * 150;
+        product +=
+            waves * (60 * level.own_sources + 40 * level.leaf_targets) / std::min(sides, 2.0) +
+            (waves + waves_above) * level.cells * 150;
         if (fft) {
             const double transforms = way.translation == Top::fft ? 2 : 3;
             product += waves * 8 * points * transforms * 20 * std::log2(8 * points);
-            bytes += number * waves * (sides * level.cells + (way.translation == Top::fft ? 8 * points : 0));
+            bytes += number * waves *
+                     (sides * level.cells + (way.translation == Top::fft ? 8 * points : 0));
         } else {
             product += waves * pairs * 12;
             setup += 300 * pairs;
@@ -150,7 +165,8 @@ Cost cost_of(const Census& census, const Demand& demand, const Way& way) {
     const auto width = static_cast<double>(pattern_width(demand, way.stored));
     setup += census.strips * width * width * 1200 + (way.stored ? entries * 350 : 0);
     product += entries * (way.stored ? 10 + 15 / sides : 350 / std::min(sides, 1.0 * many_sides));
-    bytes += census.strips * (32 + width * (4 + simd::narrow * number)) + (way.stored ? entries * number : 0);
+    bytes += census.strips * (32 + width * (4 + simd::narrow * number)) +
+             (way.stored ? entries * number : 0);
     return {(setup + demand.products * demand.sides * product) / (demand.single ? 2.5 : 1), bytes};
 }
 
@@ -165,14 +181,16 @@ Way best_way(const Census& census, const Demand& demand, const tuning::Settings&
     std::vector<Way> ways;
     const auto consider = [&](std::size_t top, Top translation) {
         for (std::size_t sides = std::min(demand.sides, most_sides); sides > 0; sides /= 2) {
-            Way& way = ways.emplace_back(Way{top, translation, settings.at("near") == "stored", sides});
+            Way& way =
+                ways.emplace_back(Way{top, translation, settings.at("near") == "stored", sides});
             way.cost = cost_of(census, demand, way);
         }
     };
     if (depth <= 2) { // all cells touch
         consider(depth, Top::direct);
     }
-    for (std::size_t top = method == "multilevel" ? 2 : depth - 1; top < depth && depth > 2; ++top) {
+    for (std::size_t top = method == "multilevel" ? 2 : depth - 1; top < depth && depth > 2;
+         ++top) {
         if (method != "fmm-fft") {
             consider(top, Top::direct);
         }
@@ -218,9 +236,9 @@ Draft draft(const Layout& layout, std::size_t targets, const std::optional<Box>&
         const auto order = [&](const Draft& one) { return badness(one.cost, demand); };
         return order(drafts[settings] = std::ranges::min(tried, {}, order));
     };
-    const tuning::Space space{{{"method", {"dense", "multilevel", "fmm", "fmm-fft"}},
-                               {"near", {"stored", "recomputed"}}},
-                              seconds};
+    const tuning::Space space{
+        {{"method", {"dense", "multilevel", "fmm", "fmm-fft"}}, {"near", {"stored", "recomputed"}}},
+        seconds};
     const tuning::Settings chosen = tuning::choose(space, demand.knobs);
     seconds(chosen);
     return drafts[chosen];
@@ -229,8 +247,8 @@ Draft draft(const Layout& layout, std::size_t targets, const std::optional<Box>&
 Octree::Shape shape_of(const Layout& layout, const Draft& draft, const Demand& demand) {
     Octree::Shape shape{draft.side};
     if (draft.settings.at("method") == "multilevel") {
-        const double near = neighbours * layout.size() * draft.side * draft.side /
-                            (cells_per_square * layout.area);
+        const double near =
+            neighbours * layout.size() * draft.side * draft.side / (cells_per_square * layout.area);
         shape.crowd = std::max(2 * near, 400.0);
         // Well below the wavelength large leaves cost no more than small ones: the crowd decides.
         while (!demand.group_size && shape.side < 2 && shape.side * demand.wavenumber < 1.5) {
@@ -243,17 +261,19 @@ Octree::Shape shape_of(const Layout& layout, const Draft& draft, const Demand& d
 } // namespace
 
 Quadrature quadrature_for(const Demand& demand) {
-    return {demand.wavenumber, demand.accuracy * (getenv("QA") ? atof(getenv("QA")) : 0.15)};
+    return {demand.wavenumber, 0.15 * demand.accuracy};
 }
 
-Cost estimate_plan(const Layout& layout, std::size_t targets, const Box& box, const Demand& demand) {
+Cost estimate_plan(const Layout& layout, std::size_t targets, const Box& box,
+                   const Demand& demand) {
     return draft(layout, targets, box, demand).cost;
 }
 
 Plan make_plan(const Layout& layout, std::span<const Point> targets, const Demand& demand) {
     std::optional<Box> apart;
     if (targets.data() != layout.centroids.data()) {
-        std::ranges::for_each(targets, [&box = apart.emplace()](const Point& at) { box.include(at); });
+        std::ranges::for_each(targets,
+                              [&box = apart.emplace()](const Point& at) { box.include(at); });
     }
     Draft chosen = draft(layout, targets.size(), apart, demand);
     Plan plan{{layout.centroids, layout.radii, targets, shape_of(layout, chosen, demand)}};
@@ -277,8 +297,10 @@ Plan make_plan(const Layout& layout, std::span<const Point> targets, const Deman
     if (plan.scheme.bases.empty()) {
         plan.choices["method"] = "dense";
     } else {
-        plan.choices["group_size"] = fmt::format("{:.3g}", chosen.side * demand.wavenumber / (2 * pi));
-        plan.choices["top"] = std::array{"direct", "fft", "lean-fft"}[static_cast<int>(way.translation)];
+        plan.choices["group_size"] =
+            fmt::format("{:.3g}", chosen.side * demand.wavenumber / (2 * pi));
+        plan.choices["top"] =
+            std::array{"direct", "fft", "lean-fft"}[static_cast<int>(way.translation)];
     }
     return plan;
 }

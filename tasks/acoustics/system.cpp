@@ -60,7 +60,8 @@ Phasor Incident::pressure(double wavenumber, const Point& at) const {
 }
 
 std::array<Phasor, 3> Incident::gradient(double wavenumber, const Point& at) const {
-    return {evaluate(*this, wavenumber, at, {1, 0, 0}, 1), evaluate(*this, wavenumber, at, {0, 1, 0}, 1),
+    return {evaluate(*this, wavenumber, at, {1, 0, 0}, 1),
+            evaluate(*this, wavenumber, at, {0, 1, 0}, 1),
             evaluate(*this, wavenumber, at, {0, 0, 1}, 1)};
 }
 
@@ -78,7 +79,8 @@ template <class T>
 System<T>::System(Runtime& runtime, const Grain& grain, const Layout& layout, const Plan& plan,
                   const Problem& problem, double coupling, bool thesis)
     : runtime_(runtime), grain_(grain), layout_(layout), plan_(plan), problem_(problem),
-      beta_{coupling, reach(plan.quadrature.wavenumber)}, panels_(runtime, grain.hints(), layout, plan.tree.source_order, plan.quadrature),
+      beta_{coupling, reach(plan.quadrature.wavenumber)},
+      panels_(runtime, grain.hints(), layout, plan.tree.source_order, plan.quadrature),
       place_of_row_(places_in(plan.tree.source_order, plan.tree.target_order)),
       places_(runtime, place_of_row_),
       rows_(runtime, places_in(plan.tree.target_order, plan.tree.source_order)),
@@ -117,7 +119,7 @@ Replicated<Receiver<T>> System<T>::collocate(const Replicated<std::uint32_t>& pl
 }
 
 template <class T>
-Replicated<Coupling<T>> System<T>::couplings(Coupling<double> Boundary::*part) const {
+Replicated<Coupling<T>> System<T>::couplings(Coupling<double> Boundary::* part) const {
     const std::vector<Condition>& conditions = problem_.conditions;
     Replicated<Coupling<T>> table(runtime_, std::max<std::size_t>(conditions.size(), 1), 1);
     table.generate([&](std::size_t source) {
@@ -135,7 +137,8 @@ void System<T>::build_inverse() {
     for (const auto& tile : driven_) {
         const NearWork& work = near.work[inverse_.size()];
         patterns_.emplace_back(runtime_, work.strips.size(), plan_.pattern, tile.owner());
-        inverse_.emplace_back(runtime_, work.strips.size(), plan_.pattern * column_numbers, tile.owner());
+        inverse_.emplace_back(runtime_, work.strips.size(), plan_.pattern * column_numbers,
+                              tile.owner());
         runtime_.submit<Looped<FindPatterns<T>>>(grain_.hints(), patterns_.back(), work,
                                                  near.strips.beside(tile), near.runs.beside(tile),
                                                  panels_.panels.beside(tile), places_.beside(tile));
@@ -156,7 +159,8 @@ Vectors<T> System<T>::right_sides(std::span<const Incident> incidents) {
             if (emitter.plane) {
                 emitter.amplitude = emitter.at(wavenumber / layout_.unit, layout_.centre, {})[0];
             } else {
-                emitter = {layout_.place(point(emitter.vector)), 1 / layout_.unit * emitter.amplitude};
+                emitter = {layout_.place(point(emitter.vector)),
+                           1 / layout_.unit * emitter.amplitude};
             }
             emitters.push_back(emitter);
         }
@@ -166,9 +170,9 @@ Vectors<T> System<T>::right_sides(std::span<const Incident> incidents) {
     const Replicated<std::uint32_t> firsts(runtime_, starts);
     Vectors<T> b = radiation_.vectors(incidents.size());
     for (std::size_t index = 0; const auto& tile : b) {
-        runtime_.submit<Looped<RightSide<T>>>(grain_.hints(), tile, table.beside(tile), firsts.beside(tile),
-                                              driven_[index], radiation_.receivers().beside(tile),
-                                              b.range(index).begin, wavenumber);
+        runtime_.submit<Looped<RightSide<T>>>(
+            grain_.hints(), tile, table.beside(tile), firsts.beside(tile), driven_[index],
+            radiation_.receivers().beside(tile), b.range(index).begin, wavenumber);
         ++index;
     }
     return b;
@@ -196,18 +200,19 @@ template <class T>
 void System<T>::precondition(const Vectors<T>& x, const Vectors<T>& y) {
     const Replicated<Complex<T>>& whole = spread(x);
     for (std::size_t index = 0; const auto& tile : y) {
-        runtime_.submit<Looped<ApplyInverse<T>>>(grain_.hints(), tile, whole.beside(tile), inverse_[index],
-                                                 patterns_[index], radiation_.near().strips.beside(tile),
-                                                 radiation_.near().work[index]);
+        runtime_.submit<Looped<ApplyInverse<T>>>(
+            grain_.hints(), tile, whole.beside(tile), inverse_[index], patterns_[index],
+            radiation_.near().strips.beside(tile), radiation_.near().work[index]);
         ++index;
     }
 }
 
 template <class T>
 std::vector<double> System<T>::sampled_error(const Vectors<T>& x, const Vectors<T>& y) {
-    const std::vector<std::uint32_t> rows = sample_of(y.rows(), getenv("NS") ? atoi(getenv("NS")) : 64);
+    const std::vector<std::uint32_t> rows = sample_of(y.rows());
     std::vector<std::uint32_t> places(rows.size());
-    std::ranges::transform(rows, places.begin(), [&](std::size_t row) { return place_of_row_[row]; });
+    std::ranges::transform(rows, places.begin(),
+                           [&](std::size_t row) { return place_of_row_[row]; });
     const Tile<Complex<T>> fast(runtime_, rows.size(), y.columns());
     runtime_.submit<Looped<GatherRows<T>>>(grain_.hints(), fast, y,
                                            Replicated<std::uint32_t>(runtime_, rows).beside(fast));

@@ -34,7 +34,7 @@ struct Algebra {
             return parts[0];
         }
         Tile<Scalar> total(runtime, slab.size(), w.columns());
-        runtime.submit<Total>(hints, total, parts);
+        runtime.submit<Looped<Total>>(hints, total, parts);
         return total;
     }
 
@@ -79,7 +79,8 @@ class Basis {
 public:
     Basis(const Algebra<T>& algebra, const GmresOptions& options)
         : algebra_(algebra), spill_(options.spill) {
-        const std::size_t most = options.most_vectors == 0 ? SIZE_MAX : std::max(2, options.most_vectors);
+        const std::size_t most =
+            options.most_vectors == 0 ? SIZE_MAX : std::max(2, options.most_vectors);
         staged_ = spill_ ? std::min<std::size_t>(8, most / 2) : 0;
         resident_ = most - staged_;
     }
@@ -107,15 +108,16 @@ public:
     template <class Visit>
     void for_each_slab(Visit visit) {
         for (std::size_t first = 0; first < size_;) {
-            const std::size_t count = first < resident_
-                                          ? std::min({most_tiles_across, size_ - first, resident_ - first})
-                                          : std::min(staged_, size_ - first);
+            const std::size_t count =
+                first < resident_ ? std::min({most_tiles_across, size_ - first, resident_ - first})
+                                  : std::min(staged_, size_ - first);
             for (std::size_t index = 0; index < count && first >= resident_; ++index) {
                 transfer(first + index, slot(resident_ + index, vectors_[0]),
                          [&](const auto& tile, std::size_t offset) {
                              const auto host = tile.write();
                              if (host.size() > 0) {
-                                 spill_->read(offset, std::as_writable_bytes(std::span(host.data, host.size())));
+                                 spill_->read(offset, std::as_writable_bytes(
+                                                          std::span(host.data, host.size())));
                              }
                          });
             }
@@ -225,7 +227,8 @@ struct Solver {
     }
 
     /// Gram-Schmidt twice. Returns w's parts along the basis, for each column.
-    std::vector<std::vector<Number>> orthogonalise(std::size_t size, std::optional<Tile<Scalar>>& squares) {
+    std::vector<std::vector<Number>> orthogonalise(std::size_t size,
+                                                   std::optional<Tile<Scalar>>& squares) {
         std::vector<std::pair<std::size_t, Tile<Scalar>>> parts;
         for (int pass = 0; pass < 2; ++pass) {
             basis.for_each_slab([&](std::size_t first, auto slab) {
@@ -260,7 +263,8 @@ struct Solver {
             for (std::size_t side = 0; side < b.columns(); ++side) {
                 if (open(side)) {
                     problems[side].append(std::move(columns[side]), norms[side]);
-                    result.residuals[side].push_back(problems[side].residual() / result.norms[side]);
+                    result.residuals[side].push_back(problems[side].residual() /
+                                                     result.norms[side]);
                 }
             }
             ++iterations;

@@ -13,9 +13,11 @@ struct Basis {
     double overhang = 0; ///< How far a source may stick out of it.
     int order = 0;       ///< The degree of T on the sphere; or the lattice's points along an axis.
     double spacing = 0;  ///< Between the lattice's points, times the side; 0 for the sphere.
+    double cutoff = 0;   ///< The lattice's fit leaves out what its waves make only at this scale.
 
     /// The least one with which a whole product has about this relative error.
-    static Basis choose(double wavenumber, double side, double overhang, double accuracy, bool single);
+    static Basis choose(double wavenumber, double side, double overhang, double accuracy,
+                        bool single);
 
     bool on_sphere() const { return spacing == 0; }
     Spectrum spectrum() const;
@@ -47,7 +49,8 @@ struct Stencils {
 template <class T>
 Stencils<T> make_stencils(const Basis& child, const Basis& parent, double accuracy);
 
-/// T on a lattice, a row for each offset: the least-squares fit of the kernel by the lattice's waves.
+/// T on a lattice, a row for each offset: the least-squares fit of the kernel by the lattice's
+/// waves.
 std::vector<double> lattice_translators(const Basis& basis, std::span<const Vector3> offsets);
 
 } // namespace telar::waves

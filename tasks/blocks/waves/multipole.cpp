@@ -41,12 +41,17 @@ Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& trans
         const std::size_t tile_rows =
             translating.tile_rows(cells.size(), 200 * numbers, scheme.sides * sizeof(T) * numbers);
         const Tiled<T> none(runtime, cells.size(), tile_rows, 0);
-        levels.push_back({basis, tree.levels[index].lattice, {runtime, cells},
-                          {runtime, wave_table(basis), spectrum.plane()}, none, none});
+        levels.push_back({basis,
+                          tree.levels[index].lattice,
+                          {runtime, cells},
+                          {runtime, wave_table(basis), spectrum.plane()},
+                          none,
+                          none});
         translations_.push_back(
             make_translation<T>(runtime, translating, tree, scheme, index, tile_rows));
         if (index++ > scheme.top) {
-            links_.push_back(link(levels[levels.size() - 2], levels.back(), cells, scheme.accuracy));
+            links_.push_back(
+                link(levels[levels.size() - 2], levels.back(), cells, scheme.accuracy));
         }
     }
 }
@@ -54,7 +59,7 @@ Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& trans
 template <class T>
 auto Multipole<T>::link(const Level& parent, const Level& child, const std::vector<Cell>& cells,
                         double accuracy) -> Link {
-    const Stencils<T> stencils = make_stencils<T>(child.basis, parent.basis, accuracy * (getenv("SA") ? atof(getenv("SA")) : 0.1));
+    const Stencils<T> stencils = make_stencils<T>(child.basis, parent.basis, accuracy / 10);
     const auto table = [&](const Stencil<T>& stencil) {
         return Replicated<Term<T>>(runtime_, stencil.terms, stencil.width);
     };
