@@ -198,7 +198,8 @@ void Results::add_vtu(const Step& step) {
     io::write_vtu(series_.back().file, surface_.mesh(), arrays);
 }
 
-void Results::write(const Job& job) const {
+void Results::write(Job& job) const {
+    job.status(""); // The table may go to the same terminal.
     if (!job.leads()) {
         return;
     }

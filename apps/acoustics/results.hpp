@@ -40,7 +40,7 @@ public:
     void add(Sweep& sweep, const Step& step);
 
     /// Writes the tables.
-    void write(const Job& job) const;
+    void write(Job& job) const;
 
 private:
     Case case_of(const Step& step, std::size_t index) const;

@@ -51,6 +51,13 @@ Job::Job(const Common& common, std::vector<Path> outputs, std::vector<Path> inpu
     io::check_outputs(outputs, inputs);
 }
 
+Job::~Job() {
+    runtime_.reset(); // Its workers use the other members.
+    if (progress_shown_) {
+        std::fputs("\r\033[K", stderr);
+    }
+}
+
 Runtime& Job::start(std::optional<double> flops, std::size_t memory_bytes) {
     RuntimeOptions options = common_.runtime;
     options.expected_flops = flops.value_or(options.expected_flops);

@@ -19,6 +19,8 @@ class Job {
 public:
     /// Refuses outputs that cannot be written, before any work is done.
     Job(const Common& common, std::vector<Path> outputs, std::vector<Path> inputs);
+    /// Clears the progress line, so that an error's message starts a line of its own.
+    ~Job();
 
     /// Starts the runtime for a job of this cost. Without a cost it takes every device.
     Runtime& start(std::optional<double> flops = {}, std::size_t memory_bytes = 0);
@@ -62,7 +64,7 @@ private:
     std::atomic<double> rank_flops_ = 0;
     std::atomic<bool> progress_shown_ = false;
     std::optional<EnergyMeter> meter_;
-    std::unique_ptr<Runtime> runtime_; ///< Last, so that its workers stop before the rest goes.
+    std::unique_ptr<Runtime> runtime_;
 };
 
 /// Throws InputError with the message.
