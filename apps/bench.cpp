@@ -15,13 +15,14 @@ std::string optional_number(std::optional<double> value, fmt::format_string<doub
 
 class Bench final : public Command {
     std::vector<Option> options() override {
-        return {{"--cases,cases", &patterns_, "TEXT",
-                 "Run the cases whose names hold any of these (default: all but the sweep)"},
-                {"--list", &list_, "", "Name the cases and stop"},
-                {"--repeats", &settings_.repeats, "N",
-                 "Timed runs of each case; the median counts (default 3)"},
-                {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
-                {"-o,--output", &output_, "FILE.json", "Write the records"}};
+        return {
+            {"--cases,cases", &patterns_, "TEXT",
+             "Run the cases whose names hold any of these (default: all but sweep/ and thesis/)"},
+            {"--list", &list_, "", "Name the cases and stop"},
+            {"--repeats", &settings_.repeats, "N",
+             "Timed runs of each case; the median counts (default 3)"},
+            {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
+            {"-o,--output", &output_, "FILE.json", "Write the records"}};
     }
 
     std::vector<bench::Case> chosen_cases() const {
@@ -30,7 +31,8 @@ class Bench final : public Command {
             const bool named = std::ranges::any_of(patterns_, [&](const std::string& pattern) {
                 return each.name.find(pattern) != std::string::npos;
             });
-            return patterns_.empty() ? !list_ && each.name.starts_with("sweep/") : !named;
+            const bool large = each.name.starts_with("sweep/") || each.name.starts_with("thesis/");
+            return patterns_.empty() ? !list_ && large : !named;
         });
         if (cases.empty()) {
             throw InputError("no case has such a name; --list shows them");

@@ -42,6 +42,7 @@ double measure_peak_flops(Runtime& runtime);
 
 std::vector<Case> engine_cases();
 std::vector<Case> gravity_cases();
+std::vector<Case> acoustics_cases();
 std::vector<Case> all_cases();
 
 } // namespace telar::bench

@@ -1,7 +1,8 @@
 # This folder stays off the include path, where the script `compare` would hide <compare>.
-bench_models = static_library('models', 'gravity/models.cpp', dependencies: telar,
+bench_models = static_library('models', 'acoustics/models.cpp', 'acoustics/series.cpp',
+                              'gravity/models.cpp', dependencies: telar,
                               implicit_include_directories: false)
-bench_sources = [files('case.cpp', 'engine.cpp', 'gravity/cases.cpp')]
+bench_sources = [files('case.cpp', 'engine.cpp', 'acoustics/cases.cpp', 'gravity/cases.cpp')]
 if have_cuda
   bench_sources += cuda.process('kernels.cu')
 endif

@@ -19,6 +19,10 @@ test_sources += files(
   'geometry/repair_test.cpp', 'geometry/sphere_test.cpp', 'io/mesh_test.cpp', 'io/vtk_test.cpp')
 test_sources += files('apps/acoustics_inputs_test.cpp', 'apps/acoustics_solve_test.cpp',
                       'apps/mesh2hrtf_test.cpp', 'apps/solution_file_test.cpp', 'io/records_test.cpp')
+test_sources += files(
+  'codelets/acoustics/integrals_test.cpp', 'geometry/octree_test.cpp', 'tasks/blocks/gmres_test.cpp',
+  'tasks/acoustics/methods_test.cpp', 'tasks/acoustics/reference_test.cpp',
+  'tasks/acoustics/sphere_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

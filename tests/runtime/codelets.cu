@@ -12,6 +12,6 @@ void Dawdle::cuda(Gpu& gpu, Piece piece, Sum<double> rows) {
     mark<<<1, 128, 0, gpu.stream>>>(piece, rows);
 }
 
-const GpuBodies<Fold, Deposit, ThroughScratch, Visit, Fail, Dawdle> bodies;
+const GpuBodies<Fold, Pick, Deposit, ThroughScratch, Visit, Fail, Dawdle> bodies;
 
 } // namespace telar::test

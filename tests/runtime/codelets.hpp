@@ -15,6 +15,17 @@ struct Fold {
     }
 };
 
+/// Reads every third row of an array, where the task has that row's tile.
+struct Pick {
+    static constexpr auto name = "pick";
+    static double cost(auto...) { return 1; }
+    TELAR_PORTABLE static void run(Team team, Out<unsigned> picked, Across<unsigned> array) {
+        team.for_each(picked.rows, [&](unsigned i) {
+            picked[i] = array.tiles[3 * i / array.tile_rows] ? array.row(3 * i)[1] : 0;
+        });
+    }
+};
+
 struct Deposit {
     static constexpr auto name = "deposit";
     static double cost(auto...) { return 1; }

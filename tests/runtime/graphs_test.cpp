@@ -53,6 +53,24 @@ TEST_SUITE("graphs") {
         CHECK(empty.read().size() == 0);
     }
 
+    TEST_CASE("a task reads across the tiles of an array, or some of them") {
+        Runtime runtime;
+        const Tiled<unsigned> array(runtime, 300, 7, 2);
+        array.generate([](unsigned index) { return index; });
+        const Tile<unsigned> all(runtime, 100);
+        const Tile<unsigned> some(runtime, 100);
+        runtime.submit<Pick>(all, array);
+        runtime.submit<Pick>(some, array.only(TileSet().set(1).set(42)));
+        const auto from_all = all.read();
+        const auto from_some = some.read();
+        for (unsigned i = 0; i < 100; ++i) {
+            CHECK(from_all[i] == 6 * i + 1);
+            CHECK(from_some[i] == (i == 3 || i == 4 || i >= 98 ? 6 * i + 1 : 0));
+        }
+        CHECK_HAS(message_of([&] { runtime.submit<Pick>(all, Tiled<unsigned>(runtime, 300, 2)); }),
+                  "128 tiles");
+    }
+
     TEST_CASE("the host's access is for the owner to write, and for the ranks named to read") {
         Runtime runtime;
         const int last = runtime.ranks() - 1;
