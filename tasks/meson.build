@@ -2,6 +2,6 @@ sources += files('gravity/direct.cpp', 'gravity/fields.cpp', 'gravity/forward.cp
 sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/waves/basis.cpp', 'blocks/waves/lattice.cpp',
                  'blocks/waves/multipole.cpp', 'blocks/waves/stencils.cpp',
                  'blocks/waves/translation.cpp')
-sources += files('acoustics/checks.cpp', 'acoustics/direct.cpp', 'acoustics/far_field.cpp',
+sources += files('acoustics/checks.cpp', 'acoustics/cost.cpp', 'acoustics/direct.cpp', 'acoustics/far_field.cpp',
                  'acoustics/field.cpp', 'acoustics/layers.cpp', 'acoustics/plan.cpp', 'acoustics/radiation.cpp',
                  'acoustics/solve.cpp', 'acoustics/surface.cpp', 'acoustics/system.cpp')

@@ -120,9 +120,10 @@ auto multiply(Sphere sphere) {
 }
 
 /// The densities are the incident pressures of sources along a wing: any serve for the timing.
-auto ground_field(double size, const std::string& method, std::size_t configurations) {
+auto ground_field(double triangles, int across, const std::string& method,
+                  std::size_t configurations) {
     return [=](Runtime& runtime, const Settings& settings) {
-        const auto [mesh, problem] = make_aircraft(1'009'392 * size * settings.size);
+        const auto [mesh, problem] = make_aircraft(triangles * settings.size);
         const Surface surface(mesh);
         Solution solution{problem.frequency, problem.fluid};
         for (std::size_t index = 0; index < configurations; ++index) {
@@ -135,7 +136,7 @@ auto ground_field(double size, const std::string& method, std::size_t configurat
                                              centroid(mesh, triangle++));
             }
         }
-        const auto count = static_cast<int>(1060 * std::sqrt(size * settings.size));
+        const auto count = static_cast<int>(across * std::sqrt(settings.size));
         std::vector<Point> receivers;
         for (int row = 0; row < count; ++row) {
             for (int column = 0; column < count; ++column) {
@@ -165,9 +166,11 @@ std::vector<Case> acoustics_cases() {
         {"acoustics/aircraft-50k", "An airframe at four edges a wavelength, to 1e-2",
          solve_aircraft(50'000)},
         {"acoustics/product-100k", "One product, 100,820 triangles at ka = 55", multiply({71, 55})},
-        {"acoustics/field-direct", "20,000 triangles at 22,000 receivers",
-         ground_field(0.02, "heterogeneous", 1)},
-        {"acoustics/field-fmm", "The same by the multipole method", ground_field(0.02, "fmm", 1)},
+        {"acoustics/field-direct",
+         "An airframe of 100,000 triangles at 100² receivers on the ground",
+         ground_field(100'000, 100, "heterogeneous", 1)},
+        {"acoustics/field-fmm", "The same by the multipole method",
+         ground_field(100'000, 100, "fmm", 1)},
         {"thesis/product-6M", "One product, 6,006,080 triangles at ka = 425", multiply(large)},
         {"thesis/sphere-6M", "That sphere, solved", solve_sphere(large)},
         {"thesis/lean-6M", "The same with no stored near field",
@@ -186,7 +189,7 @@ std::vector<Case> acoustics_cases() {
         for (const std::size_t configurations : {1, 16, 64, 128}) {
             cases.push_back({fmt::format("thesis/field/{}/{:03}", method, configurations),
                              "That airframe at 1060² receivers: method and configurations",
-                             ground_field(1, method, configurations)});
+                             ground_field(1'009'392, 1060, method, configurations)});
         }
     }
     return cases;

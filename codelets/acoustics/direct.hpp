@@ -9,51 +9,56 @@
 
 namespace telar::acoustics {
 
-/// A panel from afar, where its centre and its second moments describe it. Lengths are in radians.
+/// A panel from afar, where its far-field pattern and one term in 1/r describe it. Lengths are in
+/// radians.
 template <class T>
 struct alignas(16) Distant {
-    /// (u, v, n)·x + w is a receiver's coordinate from the centre along a principal axis.
-    struct Axis {
-        Vector<T> along;
-        T origin;
-    };
-    std::array<Axis, 3> axes;
-    std::array<T, 2> moments; ///< Half the mean squares along the first two axes.
-    T strength;               ///< The area over 4π.
-    T within;                 ///< The squared distance within which the panel needs its full rules.
+    Vector<T> centre, first, second;
+    Vector<T> area; ///< Along the normal, over 4π.
+    T lag;          ///< 1, and half the mean square of the distance from the centre.
+    T within;       ///< The squared distance within which the panel needs its full rules.
+
+    /// D at a receiver this far from the centre. Its small imaginary terms are taken as a phase.
+    template <class V>
+    TELAR_PORTABLE Complex<V> dipole(const Vector<V>& ray, V squared) const {
+        const V inverse = simd::inverse_root(squared);
+        const V a = dot(ray, first.template as<V>()) * inverse;
+        const V b = dot(ray, second.template as<V>()) * inverse;
+        const V e2 = (a + b) * (a + b) - a * b;
+        const V second_power = inverse * inverse;
+        const V mean = V(1) + V(0.5) * second_power +
+                       e2 * (V(T(-1.0 / 12)) + e2 * (V(T(1.0 / 360)) - e2 * V(T(1.0 / 20160))));
+        const V skew = a * b * (a + b) * (V(T(1.0 / 60)) + e2 * V(T(1.0 / 1008)));
+        const V path = (squared + (V(lag) - V(T(5.0 / 12)) * e2)) * inverse;
+        const Complex<V> wave = simd::rough_phasor(path - skew);
+        return dot(ray, area.template as<V>()) * second_power * mean * Complex<V>{wave.im, wave.re};
+    }
 };
 
 /// With an accuracy of 0, no receiver is far enough.
 template <class T>
 struct BuildDistant {
     static constexpr auto name = "distant_build";
-    static double cost(Out<Distant<T>> table, auto...) { return 400.0 * table.rows; }
+    static double cost(Out<Distant<T>> table, auto...) { return 100.0 * table.rows; }
 
     template <class Loops>
-    static void run(Loops& loops, Out<Distant<T>> table, In<Panel<T>> panels, Quadrature quadrature) {
+    static void run(Loops& loops, Out<Distant<T>> table, In<Panel<T>> panels,
+                    Quadrature quadrature) {
         loops.each(table.rows, [=] TELAR_STEP(std::size_t index) {
             const Panel<T>& panel = panels[index];
-            const double k = quadrature.wavenumber;
-            // Two conjugate radii of the ellipse of inertia, turned onto its axes.
-            const Vector3 a = k * panel.first.template as<double>();
-            const Vector3 b = 1 / std::sqrt(3.0) * (a + 2 * k * panel.second.template as<double>());
-            const double turn = std::atan2(2 * dot(a, b), dot(a, a) - dot(b, b)) / 2;
-            const Vector3 major = std::cos(turn) * a + std::sin(turn) * b;
-            const double radius = length(major);
-            const Vector3 u = 1 / radius * major;
-            const Vector3 n = panel.normal.template as<double>();
-            const Site<double> centre = panel.centre.template as<double>();
-            const auto axis = [&](const Vector3& along) {
-                return typename Distant<T>::Axis{(k * along).template as<T>(),
-                                                 static_cast<T>(-k * dot(along, centre.high + centre.low))};
-            };
-            const double squared = radius * radius;
-            // What is left out: the third moments, and the second ones over r².
-            const bool serves = 5e-5 * squared * radius < quadrature.accuracy;
-            table[index] = {{axis(u), axis(cross(n, u)), axis(n)},
-                            {static_cast<T>(squared / 16), static_cast<T>((dot(a, a) + dot(b, b) - squared) / 16)},
-                            static_cast<T>(k * k * panel.area / (4 * pi)),
-                            serves ? static_cast<T>(0.1 * squared / quadrature.accuracy)
+            const auto k = static_cast<T>(quadrature.wavenumber);
+            const Vector<T> a = k * panel.first;
+            const Vector<T> b = k * panel.second;
+            const T c = dot(a + b, a + b);
+            const double squared = std::max({dot(a, a), dot(b, b), c});
+            // What is left out: terms of the sixth order in the radius, and most of those in 1/r².
+            const bool serves = 1e-6 * squared * squared * squared < quadrature.accuracy;
+            table[index] = {k * panel.centre.high,
+                            a,
+                            b,
+                            k * k * panel.area * T(1 / (4 * pi)) * panel.normal,
+                            1 + (dot(a, a) + dot(b, b) + c) / 24,
+                            serves ? static_cast<T>((0.03 + 0.05 * squared) / quadrature.accuracy)
                                    : std::numeric_limits<T>::max()};
         });
     }
@@ -82,37 +87,26 @@ struct FieldMatrix {
     template <int Parts, class Use>
     TELAR_PORTABLE void for_each(std::uint32_t row, std::uint32_t stride, Run run, Use use) const {
         std::array<Vector<V>, Parts> at;
-        unroll<Parts>([&](auto part) { at[part] = receiver(row + part * stride).at.high; });
+        unroll<Parts>([&](auto part) {
+            at[part] = V(sources.wavenumber) * receiver(row + part * stride).at.high;
+        });
         for (std::uint32_t source = run.begin; source < run.end; ++source) {
             const Distant<T> panel = distant[source];
-            std::array<V, Parts> height, squared, spread;
-            V least(std::numeric_limits<T>::max());
+            std::array<Vector<V>, Parts> rays;
+            std::array<V, Parts> squared;
+            V least;
             unroll<Parts>([&](auto part) {
-                const auto along = [&](int index) {
-                    const auto& [axis, origin] = panel.axes[index];
-                    return V(origin) + V(axis.x) * at[part].x + V(axis.y) * at[part].y + V(axis.z) * at[part].z;
-                };
-                const V u = along(0) * along(0);
-                const V v = along(1) * along(1);
-                height[part] = along(2);
-                squared[part] = height[part] * height[part] + (u + v);
-                spread[part] = V(panel.moments[0]) * u + V(panel.moments[1]) * v;
-                least = simd::least(least, squared[part]);
+                rays[part] = at[part] - panel.centre.template as<V>();
+                squared[part] = dot(rays[part], rays[part]);
+                least = part == 0 ? squared[0] : simd::least(least, squared[part]);
             });
             if (simd::some(least <= V(panel.within))) [[unlikely]] {
-                unroll<Parts>([&](auto part) { use(source, part, in_full(row + part * stride, source)); });
-                continue;
+                unroll<Parts>(
+                    [&](auto part) { use(source, part, in_full(row + part * stride, source)); });
+            } else {
+                unroll<Parts>(
+                    [&](auto part) { use(source, part, panel.dipole(rays[part], squared[part])); });
             }
-            unroll<Parts>([&](auto part) {
-                const V inverse = simd::inverse_root(squared[part]);
-                const V second = inverse * inverse;
-                const V m = spread[part] * second;
-                const V size = V(panel.strength) * height[part] * second;
-                const Complex<V> mean{
-                    (V(1 + panel.moments[0] + panel.moments[1]) - V(6) * m) * inverse,
-                    V(1) + m * (V(T(0.4)) * m - V(1))};
-                use(source, part, size * mean * simd::rough_phasor(-squared[part] * inverse));
-            });
         }
     }
 };
@@ -130,18 +124,21 @@ template <class T, int Sides>
 struct SumField {
     static constexpr auto name = "field_sum";
     static double cost(Piece piece, Sum<double> sums, auto...) {
-        return piece.area() * divide_up(sums.columns / 2, Sides) * (60.0 + 8 * Sides) * sizeof(T) / 8;
+        return piece.area() * divide_up(sums.columns / 2, Sides) * (60.0 + 8 * Sides) * sizeof(T) /
+               8;
     }
 
     template <class Loops>
-    static void run(Loops& loops, Piece piece, Sum<double> sums, In<Complex<T>> x, In<Distant<T>> distant,
-                    In<Receiver<T>> receivers, In<Panel<T>> panels, In<Coupling<T>> couplings,
-                    In<Vector3> vertices, In<Indices> triangles, FieldWork work) {
+    static void run(Loops& loops, Piece piece, Sum<double> sums, In<Complex<T>> x,
+                    In<Distant<T>> distant, In<Receiver<T>> receivers, In<Panel<T>> panels,
+                    In<Coupling<T>> couplings, In<Vector3> vertices, In<Indices> triangles,
+                    FieldWork work) {
         using V = simd::Native<T>;
         constexpr int parts = Loops::threads > 1 && Sides == 1 && sizeof(T) == 4 ? 4 : 2;
         constexpr std::uint32_t band = 512; // of sources, summed in the precision T
         const FieldMatrix<T> matrix{{panels, couplings, {vertices, triangles}, T(work.wavenumber)},
-                                    distant.data, &receivers[work.first + piece.rows.begin],
+                                    distant.data,
+                                    &receivers[work.first + piece.rows.begin],
                                     static_cast<std::uint32_t>(sums.rows)};
         const std::uint32_t stride = simd::width<V> * divide_up(sums.rows, parts * simd::width<V>);
         const std::size_t layer = std::size_t{2} * Sides * parts * stride;
@@ -156,14 +153,18 @@ struct SumField {
                 const auto step = [=] TELAR_STEP(std::uint32_t index, std::uint32_t row) {
                     auto own = simd::zeros<V, parts * Sides>();
                     const Run run{first + index * band, std::min(end, first + (index + 1) * band)};
-                    matrix.template for_each<parts>(row, stride, run, [&](std::size_t source, auto part, const Complex<V>& entry) {
-                        unroll<Sides>([&](auto s) {
-                            own[s * parts + part].add(
-                                entry, x[source * sides + std::min(side + s, sides - 1)].template as<V>());
+                    matrix.template for_each<parts>(
+                        row, stride, run,
+                        [&](std::size_t source, auto part, const Complex<V>& entry) {
+                            unroll<Sides>([&](auto s) {
+                                own[s * parts + part].add(
+                                    entry, x[source * sides + std::min(side + s, sides - 1)]
+                                               .template as<V>());
+                            });
                         });
-                    });
                     unroll<parts * Sides>([&](auto k) {
-                        simd::store<V>(partial + index * layer + (k / parts * 2 * parts + k % parts) * stride + row,
+                        simd::store<V>(partial + index * layer +
+                                           (k / parts * 2 * parts + k % parts) * stride + row,
                                        parts * stride, own[k]);
                     });
                 };
@@ -192,40 +193,59 @@ struct MultiplyField {
     }
 
     template <class Loops>
-    static void run(Loops& loops, Piece piece, Sum<double> sums, In<Complex<T>> x, In<Distant<T>> distant,
-                    In<Receiver<T>> receivers, In<Panel<T>> panels, In<Coupling<T>> couplings,
-                    In<Vector3> vertices, In<Indices> triangles, FieldWork work) {
+    static void run(Loops& loops, Piece piece, Sum<double> sums, In<Complex<T>> x,
+                    In<Distant<T>> distant, In<Receiver<T>> receivers, In<Panel<T>> panels,
+                    In<Coupling<T>> couplings, In<Vector3> vertices, In<Indices> triangles,
+                    FieldWork work) {
         using V = simd::Native<T>;
         constexpr int parts = 2;
         constexpr std::size_t grain = parts * simd::width<V>;
         constexpr bool card = Loops::threads > 1;
         constexpr std::uint32_t band = card ? 32 : 1U << 20; // of sources, in one step
+        using Format = GemmFormat<Loops, T>;
         const std::size_t most_rows =
-            grain * divide_up(std::min(sums.rows, card ? (getenv("GR") ? atoi(getenv("GR")) : 33792) : work.block), grain);
-        const std::size_t most_columns = std::min(
-            piece.columns.size(), card ? Loops::batch_bytes / sizeof(T) * 7 / 16 / most_rows : work.block);
-        auto* block = loops.template workspace<Complex<T>>(most_rows * (most_columns + x.columns));
+            grain * divide_up(std::min(sums.rows, card ? 4224 : work.block), grain);
+        const std::size_t most_columns = std::min(piece.columns.size(), card ? 6144 : work.block);
+        const std::size_t sides = x.columns;
+        auto* block = loops.template workspace<Complex<T>>(
+            most_rows * (most_columns + Format::room * sides) + most_columns * sides);
         Complex<T>* product = block + most_rows * most_columns;
+        Complex<T>* factors = product + most_rows * Format::room * sides;
         for (std::size_t top = 0; top < sums.rows; top += most_rows) {
             const auto count = static_cast<std::uint32_t>(std::min(most_rows, sums.rows - top));
             const std::uint32_t rows = grain * divide_up(count, grain);
-            const FieldMatrix<T> matrix{{panels, couplings, {vertices, triangles}, T(work.wavenumber)},
-                                        distant.data, &receivers[work.first + piece.rows.begin + top], count};
-            for (std::uint32_t first = piece.columns.begin; first < piece.columns.end; first += most_columns) {
-                const auto end = static_cast<std::uint32_t>(std::min(piece.columns.end, first + most_columns));
+            const FieldMatrix<T> matrix{
+                {panels, couplings, {vertices, triangles}, T(work.wavenumber)},
+                distant.data,
+                &receivers[work.first + piece.rows.begin + top],
+                count};
+            for (std::uint32_t first = piece.columns.begin; first < piece.columns.end;
+                 first += most_columns) {
+                const auto end =
+                    static_cast<std::uint32_t>(std::min(piece.columns.end, first + most_columns));
                 const auto step = [=] TELAR_STEP(std::uint32_t index, std::uint32_t row) {
                     const Run run{first + index * band, std::min(end, first + (index + 1) * band)};
-                    matrix.template for_each<parts>(row, rows / parts, run, [&](std::size_t source, auto part, const Complex<V>& entry) {
-                        simd::interleave(block + (source - first) * rows + part * (rows / parts) + row, entry);
-                    });
+                    matrix.template for_each<parts>(
+                        row, rows / parts, run,
+                        [&](std::size_t source, auto part, const Complex<V>& entry) {
+                            simd::interleave(block + (source - first) * rows +
+                                                 part * (rows / parts) + row,
+                                             Format::factor(entry));
+                        });
                 };
                 loops.template lanes<V>(divide_up(end - first, band), rows / parts, step);
-                gemm(loops, Gemm<T>{block, &x(first, 0), product, static_cast<int>(rows), static_cast<int>(x.columns),
-                                    static_cast<int>(end - first), first > piece.columns.begin});
+                loops.each((end - first) * sides, [=] TELAR_STEP(std::size_t index) {
+                    factors[index] = Format::factor(x[first * sides + index]);
+                });
+                gemm(loops, Gemm<T>{block, factors, product, static_cast<int>(rows),
+                                    static_cast<int>(sides), static_cast<int>(end - first),
+                                    first > piece.columns.begin});
             }
-            loops.each(count * x.columns, [=] TELAR_STEP(std::size_t index) {
-                sums[top * sums.columns + 2 * index] += product[index].re;
-                sums[top * sums.columns + 2 * index + 1] += product[index].im;
+            loops.each(count * sides, [=] TELAR_STEP(std::size_t index) {
+                const Complex<T> value =
+                    Format::entry(product, index / sides, index % sides, sides);
+                sums[top * sums.columns + 2 * index] += value.re;
+                sums[top * sums.columns + 2 * index + 1] += value.im;
             });
         }
     }

@@ -80,14 +80,14 @@ TELAR_PORTABLE Panel<T> make_panel(const Corners& corners, std::uint32_t triangl
     for (const Vector3& corner : corners) {
         radius = std::max(radius, length(corner - centre));
     }
-    // The rules err by 1e-3 φ³ and 1e-5 φ⁶ where the phase runs over φ from the centre to a
+    // The rules err by 1e-4 φ³ and 3e-6 φ⁶ where the phase runs over φ from the centre to a
     // corner, and spoil a row by 1e-2 (radius/r)⁴ and 1e-2 (radius/r)⁷ if they start at r.
     const double phase = quadrature.wavenumber * radius;
     const double accuracy = quadrature.accuracy;
     const double fine = radius * std::sqrt(std::sqrt(1e-2 / accuracy));
     const double closed = radius * std::max(3.0, std::pow(1e-2 / accuracy, 1.0 / 7));
-    const bool coarse = 1e-3 * phase * phase * phase < accuracy;
-    const double splits = std::ceil(phase * std::pow(1e-5 / accuracy, 1.0 / 6));
+    const bool coarse = 1e-4 * phase * phase * phase < accuracy;
+    const double splits = std::ceil(phase * std::pow(3e-6 / accuracy, 1.0 / 6));
     return {Site<T>::of(centre),
             (corners[0] - centre).as<T>(),
             (corners[1] - centre).as<T>(),
@@ -127,8 +127,8 @@ struct BuildPanels {
 
 /// |β| on a panel is strength · min(most, `widths` · √area).
 struct BurtonMiller {
-    /// Beyond this the equation is mostly a hypersingular one, whose rows must sum to almost nothing
-    /// and which so magnifies every error of the far field.
+    /// Beyond this the equation is mostly a hypersingular one, whose rows must sum to almost
+    /// nothing and which so magnifies every error of the far field.
     static constexpr double widths = 12;
 
     double strength = 0;

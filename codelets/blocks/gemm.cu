@@ -27,18 +27,22 @@ void gemm(CardLoops& loops, const Gemm<T>& product) {
     Blas& blas = loops.gpu.resource<Blas>();
     check(TELAR_FIND(blas.library, cublasSetStream_v2)(blas.handle, loops.gpu.stream));
     // cuBLAS sees the transposes, so it forms Cᵀ = Bᵀ·A.
-    const auto call = [&]<class Number>(auto multiply, Number one) {
-        const Number kept = product.add ? one : Number{};
-        check(multiply(blas.handle, CUBLAS_OP_N, CUBLAS_OP_T, product.columns, product.rows,
-                       product.inner, &one, reinterpret_cast<const Number*>(product.b),
-                       product.columns, reinterpret_cast<const Number*>(product.a), product.rows,
-                       &kept, reinterpret_cast<Number*>(product.c), product.columns));
-    };
-    if constexpr (sizeof(T) == 4) {
-        call(getenv("G4") ? TELAR_FIND(blas.library, cublasCgemm_v2) : TELAR_FIND(blas.library, cublasCgemm3m), cuComplex{1, 0});
-    } else {
-        call(TELAR_FIND(blas.library, cublasZgemm_v2), cuDoubleComplex{1, 0});
-    }
+    constexpr bool split = sizeof(T) == 4;
+    constexpr int parts = split ? 4 : 1;
+    const int m = parts * product.columns;
+    const int n = parts * product.rows;
+    const cudaDataType factors = split ? CUDA_R_16BF : CUDA_C_64F;
+    const simd::Complex<T> one{1, 0};
+    const simd::Complex<T> kept{T(product.add ? 1 : 0), 0};
+    // The header overloads this name.
+    using Multiply = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
+                                    int, const void*, const void*, cudaDataType, int, const void*,
+                                    cudaDataType, int, const void*, void*, cudaDataType, int,
+                                    cublasComputeType_t, cublasGemmAlgo_t);
+    check(blas.library.template find<Multiply>("cublasGemmEx")(
+        blas.handle, CUBLAS_OP_N, CUBLAS_OP_T, m, n, product.inner, &one, product.b, factors, m,
+        product.a, factors, n, &kept, product.c, split ? CUDA_R_32F : CUDA_C_64F, m,
+        split ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
 }
 
 template void gemm(CardLoops&, const Gemm<float>&);

@@ -51,7 +51,7 @@ void split(Cell& cell, std::uint32_t index, int shift, const Items& items,
     Run sources{cell.own_end, cell.sources.end};
     Run targets = cell.targets;
     cell.first_child = children.size();
-    for (int octant = 0; octant < 8; ++octant) {
+    for (int octant = 0; sources.size() + targets.size() > 0; ++octant) {
         const Cell child{.at = {2 * cell.at[0] + (octant & 1), 2 * cell.at[1] + (octant >> 1 & 1),
                                 2 * cell.at[2] + (octant >> 2)},
                          .parent = index,
@@ -64,18 +64,53 @@ void split(Cell& cell, std::uint32_t index, int shift, const Items& items,
     }
 }
 
+/// For each offset between two touching cells, and each octant of the first, the octants of the
+/// second that touch it.
+constexpr auto touching_octants = [] {
+    std::array<std::array<std::uint8_t, 8>, 27> table{};
+    for (int index = 0; index < 27 * 64; ++index) {
+        const int place = index / 64;
+        const int own = index / 8 % 8;
+        const int other = index % 8;
+        bool touches = true;
+        for (int axis = 0, scale = 1; axis < 3; ++axis, scale *= 3) {
+            const int gap = 2 * (place / scale % 3 - 1) + (own >> axis & 1) - (other >> axis & 1);
+            touches = touches && gap * gap <= 1;
+        }
+        table[place][own] |= static_cast<int>(touches) << other;
+    }
+    return table;
+}();
+
 void find_neighbours(const Octree::Level& above, Octree::Level& level) {
+    struct Uncle {
+        std::uint32_t first_child, children, with_sources;
+        int place;
+    };
+    std::vector<std::uint8_t> with_sources(above.cells.size());
     for (const Cell& cell : level.cells) {
-        for (const std::uint32_t index : above.neighbours[cell.parent]) {
-            const Cell& uncle = above.cells[index];
-            const std::uint32_t end = uncle.first_child + std::popcount(uncle.children);
-            for (std::uint32_t other = uncle.first_child; other < end; ++other) {
-                if (touching(offset(cell, level.cells[other]))) {
-                    level.neighbours.items.push_back(other);
-                } else if (cell.targets.size() > 0 && level.cells[other].sources.size() > 0) {
-                    ++level.far_pairs;
-                }
+        with_sources[cell.parent] |= static_cast<int>(cell.sources.size() > 0) << cell.octant();
+    }
+    std::vector<Uncle> uncles;
+    level.neighbours.items.reserve(15 * level.cells.size());
+    for (std::size_t index = 0; const Cell& cell : level.cells) {
+        if (const Cell& parent = above.cells[cell.parent]; index++ == parent.first_child) {
+            uncles.clear();
+            for (const std::uint32_t neighbour : above.neighbours[cell.parent]) {
+                const Cell& uncle = above.cells[neighbour];
+                const auto [x, y, z] = offset(parent, uncle);
+                uncles.push_back({uncle.first_child, uncle.children, with_sources[neighbour],
+                                  13 + x + 3 * y + 9 * z});
             }
+        }
+        for (const Uncle& uncle : uncles) {
+            const unsigned near = touching_octants[uncle.place][cell.octant()];
+            for (unsigned left = uncle.children & near; left != 0; left &= left - 1) {
+                level.neighbours.items.push_back(
+                    uncle.first_child + std::popcount(uncle.children & ((left & -left) - 1)));
+            }
+            level.far_pairs +=
+                cell.targets.size() > 0 ? std::popcount(uncle.with_sources & ~near) : 0;
         }
         level.neighbours.close();
     }

@@ -13,7 +13,8 @@ namespace telar::acoustics {
 namespace {
 
 /// In the order of Direct, and then the fast one.
-const std::vector<std::string> methods{"bmvp", "mmvp", "small-blocks", "big-blocks", "heterogeneous", "fmm"};
+const std::vector<std::string> methods{"bmvp",       "mmvp",          "small-blocks",
+                                       "big-blocks", "heterogeneous", "fmm"};
 
 /// The checked options, and the method for them.
 struct Request {
@@ -25,7 +26,8 @@ struct Request {
 
     Request(const Layout& layout, double wavenumber, std::size_t configurations,
             std::span<const Point> receivers, const FieldOptions& options, const Grain& grain)
-        : demand{wavenumber, options.tolerance, choose_single(options.knobs, options.tolerance, 0.1),
+        : demand{wavenumber, options.tolerance,
+                 choose_single(options.knobs, options.tolerance, 0.1),
                  std::max<std::size_t>(configurations, 1), options.gradient ? 4.0 : 1.0},
           gradient(options.gradient) {
         Box box;
@@ -38,22 +40,28 @@ struct Request {
         for (int axis = 0; axis < 3 && !targets.empty(); ++axis) {
             farthest = std::max({farthest, -box.low[axis], box.high[axis]});
         }
-        require(farthest < 1e9, "a receiver's distance over the body's radius", farthest, "under 1e9");
+        require(farthest < 1e9, "a receiver's distance over the body's radius", farthest,
+                "under 1e9");
         // Rounding a distance shifts the phase.
-        demand.single &= 2e-7 * farthest * wavenumber < options.tolerance || options.knobs.contains("precision");
+        demand.single &=
+            2e-7 * farthest * wavenumber < options.tolerance || options.knobs.contains("precision");
         demand.knobs = {{"near", "recomputed"}, {"method", "multilevel"}};
         demand.most_bytes = grain.host_bytes > 0 ? memory_allowed(grain) : demand.most_bytes;
         const auto cost_of = [&](const std::string& name) {
             const auto points = static_cast<double>(layout.size() + targets.size());
             if (name == "fmm") {
-                Cost fast = targets.empty() ? Cost{1} : estimate_plan(layout, targets.size(), box, demand);
+                Cost fast =
+                    targets.empty() ? Cost{1} : estimate_plan(layout, targets.size(), box, demand);
                 // One core builds the tree while all workers wait.
-                fast.flops += 3e3 * points * grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
+                fast.flops +=
+                    3e3 * points * grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
                 return fast;
             }
             const std::size_t sides = std::min(demand.sides, most_tiles_across);
-            const double each = direct_flops(direct(name), sides, demand.single) * demand.sides / sides;
-            return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) * (name == "heterogeneous" ? 0.99 : 1),
+            const double each =
+                direct_flops(direct(name), sides, demand.single) * demand.sides / sides;
+            return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) *
+                            (name == "heterogeneous" ? 0.99 : 1),
                         points * (200 + 32.0 * sides)};
         };
         tuning::Settings knobs = options.knobs;
@@ -65,6 +73,8 @@ struct Request {
         };
         method = tuning::choose({{{"method", methods}}, seconds}, knobs).at("method");
         cost = cost_of(method);
+        // A scattered field cancels more than a matrix product does.
+        demand.accuracy /= method == "fmm" ? 4 : 1;
     }
 
     static Direct direct(const std::string& name) {
@@ -80,7 +90,8 @@ public:
                const std::optional<Plan>& plan)
         : runtime_(runtime), grain_(grain), layout_(layout), request_(request),
           order_(plan ? plan->tree.target_order : identity(request.targets.size())),
-          panels_(runtime, grain.hints(), layout, plan ? plan->tree.source_order : identity(layout.size()),
+          panels_(runtime, grain.hints(), layout,
+                  plan ? plan->tree.source_order : identity(layout.size()),
                   quadrature_for(request.demand)),
           receivers_(runtime, order_.size(), 1), rows_(runtime, order_.size(), 1),
           sample_(sample_of(order_.size())), sampled_(runtime, sample_.size(), 1) {
@@ -92,7 +103,7 @@ public:
         aim(receivers_, order_, {});
         aim(sampled_, sample_, {});
         if (plan) {
-            radiation_.emplace(panels_, grain, *plan, receivers_);
+            radiation_.emplace(panels_, grain, *plan, receivers_).plan_far();
         }
     }
 
@@ -108,9 +119,11 @@ public:
         Batch batch{configurations, {panels_, layout_, solution, configurations}};
         for (std::size_t part = 0; part < (request_.gradient ? 4 : 1); ++part) {
             for (std::size_t side = 0; side < configurations.size(); ++side) {
-                const auto owner = static_cast<int>((configurations.begin + side) % runtime_.ranks());
+                const auto owner =
+                    static_cast<int>((configurations.begin + side) % runtime_.ranks());
                 runtime_.submit<Looped<krylov::Fill<double>>>(
-                    grain_.hints(), batch.values[part].emplace_back(runtime_, order_.size(), 1, owner), 0.0);
+                    grain_.hints(),
+                    batch.values[part].emplace_back(runtime_, order_.size(), 1, owner), 0.0);
             }
         }
         // A receiver with the slant s·axis takes p − js ∂p/∂axis.
@@ -124,7 +137,8 @@ public:
         }
         if (request_.gradient) {
             aim(receivers_, order_, {});
-            add(batch, true, {{0, {1, 0}}, {1, -1.0 * factor}, {2, -1.0 * factor}, {3, -1.0 * factor}});
+            add(batch, true,
+                {{0, {1, 0}}, {1, -1.0 * factor}, {2, -1.0 * factor}, {3, -1.0 * factor}});
         } else {
             add(batch, true, {{0, {1, 0}}});
         }
@@ -137,8 +151,10 @@ public:
             const auto* first = reinterpret_cast<const Phasor*>(host.data);
             result.scattered.emplace_back(first, first + host.size());
             for (int axis = 0; axis < 3 && request_.gradient; ++axis) {
-                auto& gradient = axis == 0 ? result.gradient.emplace_back(host.size()) : result.gradient.back();
-                for (std::size_t index = 0; const auto& [re, im] : batch.values[1 + axis][side].read()) {
+                auto& gradient =
+                    axis == 0 ? result.gradient.emplace_back(host.size()) : result.gradient.back();
+                for (std::size_t index = 0;
+                     const auto& [re, im] : batch.values[1 + axis][side].read()) {
                     gradient[index++][axis] = {re, im};
                 }
             }
@@ -152,9 +168,11 @@ public:
         std::vector gaps(checked.size(), std::vector<Phasor>(sample_.size()));
         const SolutionLayers<T> solved(panels_, layout_, solution, checked);
         for (const Densities<T>& layer : solved.layers) {
-            for (std::size_t side = 0; const auto& sums : sum_directly(panels_, grain_, sampled_, layer)) {
-                std::ranges::transform(gaps[side], sums, gaps[side].begin(),
-                                       [](Phasor sum, auto part) { return sum + Phasor(part.re, part.im); });
+            for (std::size_t side = 0;
+                 const auto& sums : sum_directly(panels_, grain_, sampled_, layer)) {
+                std::ranges::transform(
+                    gaps[side], sums, gaps[side].begin(),
+                    [](Phasor sum, auto part) { return sum + Phasor(part.re, part.im); });
                 ++side;
             }
         }
@@ -166,7 +184,8 @@ public:
                 gap += std::norm(result.scattered[side][receiver] - gaps[side][index++]);
                 size += std::norm(result.scattered[side][receiver]);
                 if (side < solution.incidents.size()) {
-                    const Vector3 at = layout_.centre + layout_.unit * vector(request_.targets[receiver]);
+                    const Vector3 at =
+                        layout_.centre + layout_.unit * vector(request_.targets[receiver]);
                     const double incident = std::norm(solution.incidents[side].pressure(
                         request_.demand.wavenumber / layout_.unit, point(at)));
                     size += std::isfinite(incident) ? 1e-4 * incident : 0;
@@ -178,18 +197,21 @@ public:
     }
 
 private:
-    void aim(const Replicated<Receiver<T>>& table, const std::vector<std::uint32_t>& order, const Vector3& slant) const {
+    void aim(const Replicated<Receiver<T>>& table, const std::vector<std::uint32_t>& order,
+             const Vector3& slant) const {
         table.generate([&](std::size_t row) {
             return Receiver<T>{Site<T>::of(vector(request_.targets[order[row]])), slant.as<T>()};
         });
     }
 
     /// Adds multiples of what the receivers now take to some parts of the batch.
-    void add(const Batch& batch, bool upright, const std::vector<std::pair<int, Complex<double>>>& multiples) {
+    void add(const Batch& batch, bool upright,
+             const std::vector<std::pair<int, Complex<double>>>& multiples) {
         const auto add_columns = [&]<class Element>(const Tiled<Element>& y) {
             for (const auto& [part, factor] : multiples) {
                 for (std::size_t side = 0; const auto& tile : batch.values[part]) {
-                    runtime_.submit<Looped<AddColumn<Element>>>(grain_.hints(), tile, y, rows_.beside(tile), side++, factor);
+                    runtime_.submit<Looped<AddColumn<Element>>>(grain_.hints(), tile, y,
+                                                                rows_.beside(tile), side++, factor);
                 }
             }
         };
@@ -199,7 +221,8 @@ private:
                 radiation_->apply(layer, y);
                 add_columns(y);
             } else {
-                add_columns(direct_field(panels_, grain_, receivers_, layer, Request::direct(request_.method), plain));
+                add_columns(direct_field(panels_, grain_, receivers_, layer,
+                                         Request::direct(request_.method), plain));
             }
             plain = false;
         }
@@ -219,8 +242,8 @@ private:
 };
 
 template <class T>
-FieldResult evaluate(Runtime& runtime, const Grain& grain, const Layout& layout, const Solution& solution,
-                     const Request& request) {
+FieldResult evaluate(Runtime& runtime, const Grain& grain, const Layout& layout,
+                     const Solution& solution, const Request& request) {
     FieldResult result;
     std::optional<Plan> plan;
     if (request.method == "fmm") {
@@ -251,12 +274,15 @@ FieldResult evaluate(Runtime& runtime, const Grain& grain, const Layout& layout,
 
 } // namespace
 
-Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid, std::size_t configurations,
-                  std::span<const Point> receivers, const FieldOptions& options) {
+Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid,
+                  std::size_t configurations, std::span<const Point> receivers,
+                  const FieldOptions& options) {
     const Layout& layout = surface.layout();
     const Cost cost = Request(layout, checked_wavenumber(layout, frequency, fluid), configurations,
-                              receivers, options, Grain()).cost;
-    const double results = (options.gradient ? 4.0 : 1.0) * sizeof(Phasor) * receivers.size() * configurations;
+                              receivers, options, Grain())
+                          .cost;
+    const double results =
+        (options.gradient ? 4.0 : 1.0) * sizeof(Phasor) * receivers.size() * configurations;
     return {cost.flops, static_cast<std::size_t>(std::min(cost.bytes + results, 1e18))};
 }
 
@@ -269,11 +295,14 @@ FieldResult field(Runtime& runtime, const Surface& surface, const Solution& solu
     if (receivers.empty() || count == 0) {
         FieldResult result{std::vector<std::vector<Phasor>>(count)};
         result.gradient.resize(options.gradient ? count : 0);
-        result.choices = {{"method", request.method}, {"precision", request.demand.single ? "single" : "double"}};
+        result.choices = {{"method", request.method},
+                          {"precision", request.demand.single ? "single" : "double"}};
         return result;
     }
     for (int tries_left = getenv("ONCE") ? -1 : 2;; --tries_left) {
-        FieldResult result = (request.demand.single ? evaluate<float> : evaluate<double>)(runtime, grain, layout, solution, request);
+        FieldResult result =
+            (request.demand.single ? evaluate<float> : evaluate<double>)(runtime, grain, layout,
+                                                                         solution, request);
         if (result.error <= options.tolerance || tries_left < 0) {
             return result;
         }

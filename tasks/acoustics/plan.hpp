@@ -1,6 +1,6 @@
 #pragma once
 
-// The cost model, and the tree and the expansions that it picks.
+// The tree and the expansions that the cost model picks.
 
 #include <telar/codelets/acoustics/panel.hpp>
 #include <telar/tasks/acoustics/layout.hpp>
@@ -16,10 +16,10 @@ struct Demand {
     double wavenumber = 0;
     double accuracy = 1e-3;
     bool single = true;
-    std::size_t sides = 1;  ///< Right-hand sides in all.
-    double products = 1;    ///< For each of them.
-    double vectors = 2;     ///< That each one in hand needs in memory.
-    bool inverse = false;   ///< Whether there is a preconditioner.
+    std::size_t sides = 1; ///< Right-hand sides in all.
+    double products = 1;   ///< For each of them.
+    double vectors = 2;    ///< That each one in hand needs in memory.
+    bool inverse = false;  ///< Whether there is a preconditioner.
     double most_bytes = std::numeric_limits<double>::infinity(); ///< On all ranks together.
     tuning::Settings knobs{};           ///< `method` and `near`, where they are fixed.
     std::optional<double> group_size{}; ///< In wavelengths.

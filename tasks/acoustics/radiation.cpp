@@ -30,21 +30,23 @@ std::vector<Leaf> leaves_with_targets(const Octree& tree) {
 }
 
 template <class T, int Sides>
-void recompute(const Panels<T>& panels, const Strips& near, const Replicated<Receiver<T>>& receivers,
-               const Densities<T>& densities, const Vectors<T>& y) {
+void recompute(const Panels<T>& panels, const Strips& near,
+               const Replicated<Receiver<T>>& receivers, const Densities<T>& densities,
+               const Vectors<T>& y) {
     for (std::size_t index = 0; const auto& tile : y) {
         panels.runtime.template submit<Looped<RecomputeNear<T, Sides>>>(
-            panels.hints, tile, densities.x.beside(tile), near.work[index++], near.strips.beside(tile),
-            near.runs.beside(tile), receivers.beside(tile), panels.panels.beside(tile),
-            densities.couplings.beside(tile), panels.vertices.beside(tile),
-            panels.triangles.beside(tile));
+            panels.hints, tile, densities.x.beside(tile), near.work[index++],
+            near.strips.beside(tile), near.runs.beside(tile), receivers.beside(tile),
+            panels.panels.beside(tile), densities.couplings.beside(tile),
+            panels.vertices.beside(tile), panels.triangles.beside(tile));
     }
 }
 
 } // namespace
 
 template <class T>
-Panels<T>::Panels(Runtime& runtime, Hints hints, const Layout& layout, const std::vector<std::uint32_t>& order, const Quadrature& quadrature)
+Panels<T>::Panels(Runtime& runtime, Hints hints, const Layout& layout,
+                  const std::vector<std::uint32_t>& order, const Quadrature& quadrature)
     : runtime(runtime), hints(hints), vertices(runtime, layout.mesh.vertices.size(), 1),
       triangles(runtime, layout.mesh.triangles), order(runtime, order),
       panels(runtime, layout.size(), 1) {
@@ -57,7 +59,8 @@ void Panels<T>::integrate(const Quadrature& quadrature) {
     this->quadrature = quadrature;
     for (const auto& tile : panels) {
         runtime.submit<Looped<BuildPanels<T>>>(hints, tile, vertices.beside(tile),
-                                               triangles.beside(tile), order.beside(tile), quadrature);
+                                               triangles.beside(tile), order.beside(tile),
+                                               quadrature);
     }
 }
 
@@ -65,16 +68,16 @@ template <class T>
 Radiation<T>::Radiation(const Panels<T>& panels, const Grain& grain, const Plan& plan,
                         Replicated<Receiver<T>> receivers, bool thesis)
     : panels_(panels), runtime_(panels.runtime), plan_(plan), receivers_(std::move(receivers)),
-      far_(runtime_, grain, thesis ? grain.on_cores() : grain, plan.tree, plan.scheme),
+      grain_(grain), thesis_(thesis),
       tile_rows_(grain.tile_rows(receivers_.rows(), plan.cost.flops / 100, plan.cost.bytes)) {
-    cut_strips(plan);
+    cut_strips();
 }
 
 template <class T>
-void Radiation<T>::cut_strips(const Plan& plan) {
+void Radiation<T>::cut_strips() {
+    const Plan& plan = plan_;
     const std::size_t tiles = divide_up(receivers_.rows(), tile_rows_);
     near_.work.assign(tiles, {.wavenumber = plan.quadrature.wavenumber});
-    shares_.assign(far_.levels.size(), std::vector<Share>(tiles));
     std::vector<Strip> strips;
     std::vector<Run> runs;
     for (const auto [level, cell] : leaves_with_targets(plan.tree)) {
@@ -87,8 +90,10 @@ void Radiation<T>::cut_strips(const Plan& plan) {
         }
         for (Run rest = plan.tree.levels[level].cells[cell].targets; rest.size() > 0;) {
             const std::size_t tile = rest.begin / tile_rows_;
-            const std::size_t left = std::min<std::size_t>(rest.end, (tile + 1) * tile_rows_) - rest.begin;
-            const auto count = static_cast<std::uint16_t>(divide_up(left, divide_up(left, simd::narrow)));
+            const std::size_t left =
+                std::min<std::size_t>(rest.end, (tile + 1) * tile_rows_) - rest.begin;
+            const auto count =
+                static_cast<std::uint16_t>(divide_up(left, divide_up(left, simd::narrow)));
             NearWork& work = near_.work[tile];
             const auto row = static_cast<std::uint32_t>(rest.begin % tile_rows_);
             work.strips.begin = row == 0 ? strips.size() : work.strips.begin;
@@ -97,15 +102,28 @@ void Radiation<T>::cut_strips(const Plan& plan) {
             work.strips.end = strips.size();
             work.columns += columns;
             rest.begin += count;
-            if (level >= plan.scheme.top) {
-                Share& share = shares_[level - plan.scheme.top][tile];
-                share.tiles.set(far_.levels[level - plan.scheme.top].incoming.tile_of(cell));
-                share.targets += simd::narrow;
-            }
         }
     }
     near_.strips = {runtime_, strips};
     near_.runs = {runtime_, runs};
+}
+
+template <class T>
+void Radiation<T>::plan_far() {
+    far_.emplace(runtime_, grain_, thesis_ ? grain_.on_cores() : grain_, plan_.tree, plan_.scheme);
+    for (std::size_t depth = plan_.scheme.top; const auto& level : far_->levels) {
+        std::vector<Share>& shares = shares_.emplace_back(near_.work.size());
+        for (std::size_t index = 0; const Cell& cell : plan_.tree.levels[depth++].cells) {
+            for (std::size_t tile = cell.targets.begin / tile_rows_;
+                 cell.children == 0 && cell.targets.size() > 0 &&
+                 tile * tile_rows_ < cell.targets.end;
+                 ++tile) {
+                shares[tile].tiles.set(level.incoming.tile_of(index));
+                shares[tile].targets += cell.targets.size();
+            }
+            ++index;
+        }
+    }
 }
 
 template <class T>
@@ -127,50 +145,53 @@ void Radiation<T>::store_near(const Replicated<Coupling<T>>& couplings) {
 }
 
 template <class T>
-void Radiation<T>::apply(const Densities<T>& densities, const Vectors<T>& y) {
+void Radiation<T>::apply(const Densities<T>& densities, const Vectors<T>& y, bool stored) {
     if (y.columns() == 1) {
-        submit<1>(densities, y);
+        submit<1>(densities, y, stored);
     } else {
-        submit<many_sides>(densities, y);
+        submit<many_sides>(densities, y, stored);
     }
 }
 
 template <class T>
 template <int Sides>
-void Radiation<T>::submit(const Densities<T>& densities, const Vectors<T>& y) {
+void Radiation<T>::submit(const Densities<T>& densities, const Vectors<T>& y, bool stored) {
     const Hints urgent{1, panels_.hints.where};
-    far_.resize(y.columns());
+    far_->resize(y.columns());
     const auto work_at = [&](std::size_t at, std::size_t tile) {
-        const auto& level = far_.levels[at];
+        const auto& level = far_->levels[at];
         const std::size_t depth = plan_.scheme.top + at;
         const double radius = plan_.tree.levels[depth].largest_radius;
         return FarWork{chunk_of(level.outgoing, tile, level.basis.spectrum()), level.lattice,
                        static_cast<std::uint32_t>(depth),
-                       form_factor_order(plan_.quadrature.wavenumber * radius, radius / (2 * level.lattice.side), plan_.quadrature.accuracy)};
+                       form_factor_order(plan_.quadrature.wavenumber * radius,
+                                         radius / (2 * level.lattice.side),
+                                         plan_.quadrature.accuracy)};
     };
-    for (std::size_t at = far_.levels.size(); at-- > 0;) {
-        const auto& level = far_.levels[at];
+    for (std::size_t at = far_->levels.size(); at-- > 0;) {
+        const auto& level = far_->levels[at];
         for (std::size_t index = 0; const Tile<T>& tile : level.outgoing) {
             FarWork work = work_at(at, index++);
-            work.items = 1.0 * plan_.tree.levels[work.level].own_sources * tile.rows() / level.outgoing.rows();
+            work.items = 1.0 * plan_.tree.levels[work.level].own_sources * tile.rows() /
+                         level.outgoing.rows();
             runtime_.submit<Looped<Aggregate<T, Sides>>>(
                 urgent, tile, work, densities.x.beside(tile), level.cells.beside(tile),
                 level.vectors.beside(tile), panels_.panels.beside(tile),
                 densities.couplings.beside(tile));
         }
     }
-    far_.propagate();
-    if (matrix_.empty()) {
+    far_->propagate();
+    if (!stored) {
         recompute<T, Sides>(panels_, near_, receivers_, densities, y);
     }
-    for (std::size_t index = 0; const Tile<T>& tile : matrix_) {
+    for (std::size_t index = 0; index < y.tiles() && stored; ++index) {
+        const Tile<T>& tile = matrix_[index];
         runtime_.submit<Looped<ApplyNear<T, Sides>>>(
             panels_.hints, y[index], densities.x.beside(tile), tile, near_.strips.beside(tile),
             near_.runs.beside(tile), near_.work[index]);
-        ++index;
     }
-    for (std::size_t at = 0; at < far_.levels.size(); ++at) {
-        const auto& level = far_.levels[at];
+    for (std::size_t at = 0; at < far_->levels.size(); ++at) {
+        const auto& level = far_->levels[at];
         FarWork work = work_at(at, 0);
         for (std::size_t index = 0; index < y.tiles(); ++index) {
             const auto& tile = y[index];
@@ -187,9 +208,9 @@ void Radiation<T>::submit(const Densities<T>& densities, const Vectors<T>& y) {
 }
 
 template <class T>
-std::vector<std::vector<Complex<double>>>
-sum_directly(const Panels<T>& panels, const Grain& grain, const Replicated<Receiver<T>>& receivers,
-             const Densities<T>& densities) {
+std::vector<std::vector<Complex<double>>> sum_directly(const Panels<T>& panels, const Grain& grain,
+                                                       const Replicated<Receiver<T>>& receivers,
+                                                       const Densities<T>& densities) {
     // Each band of panels has rows of its own: that spreads the work, and keeps the sums short.
     constexpr std::size_t band = 512;
     Runtime& runtime = panels.runtime;
@@ -205,12 +226,14 @@ sum_directly(const Panels<T>& panels, const Grain& grain, const Replicated<Recei
         runs.push_back({static_cast<std::uint32_t>(index * band),
                         static_cast<std::uint32_t>(std::min(size, (index + 1) * band))});
         if (index % tile_bands == 0) {
-            work.push_back({{static_cast<std::uint32_t>(strips.size())}, 0, panels.quadrature.wavenumber});
+            work.push_back(
+                {{static_cast<std::uint32_t>(strips.size())}, 0, panels.quadrature.wavenumber});
         }
         for (std::uint32_t first = 0; first < count; first += simd::narrow) {
             strips.push_back({.first = first,
                               .row = static_cast<std::uint32_t>(index % tile_bands * count + first),
-                              .count = static_cast<std::uint16_t>(std::min<std::size_t>(simd::narrow, count - first)),
+                              .count = static_cast<std::uint16_t>(
+                                  std::min<std::size_t>(simd::narrow, count - first)),
                               .near = {index, index + 1}});
             work.back().strips.end = strips.size();
             work.back().columns += band;
@@ -252,9 +275,11 @@ template struct Panels<float>;
 template struct Panels<double>;
 template class Radiation<float>;
 template class Radiation<double>;
-template std::vector<std::vector<Complex<double>>>
-sum_directly(const Panels<float>&, const Grain&, const Replicated<Receiver<float>>&, const Densities<float>&);
-template std::vector<std::vector<Complex<double>>>
-sum_directly(const Panels<double>&, const Grain&, const Replicated<Receiver<double>>&, const Densities<double>&);
+template std::vector<std::vector<Complex<double>>> sum_directly(const Panels<float>&, const Grain&,
+                                                                const Replicated<Receiver<float>>&,
+                                                                const Densities<float>&);
+template std::vector<std::vector<Complex<double>>> sum_directly(const Panels<double>&, const Grain&,
+                                                                const Replicated<Receiver<double>>&,
+                                                                const Densities<double>&);
 
 } // namespace telar::acoustics

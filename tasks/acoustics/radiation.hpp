@@ -12,7 +12,8 @@ using krylov::Vectors;
 /// A surface's panels in the order of a tree's sources.
 template <class T>
 struct Panels {
-    Panels(Runtime& runtime, Hints hints, const Layout& layout, const std::vector<std::uint32_t>& order, const Quadrature& quadrature);
+    Panels(Runtime& runtime, Hints hints, const Layout& layout,
+           const std::vector<std::uint32_t>& order, const Quadrature& quadrature);
 
     /// Makes the panels again, for another accuracy.
     void integrate(const Quadrature& quadrature);
@@ -51,10 +52,14 @@ public:
     /// Undefined vectors, with a row for each receiver.
     Vectors<T> vectors(std::size_t sides) const;
 
-    /// Computes the near matrix for these couplings. Products that follow must have the same.
+    /// Computes the near matrix for these couplings.
     void store_near(const Replicated<Coupling<T>>& couplings);
 
-    void apply(const Densities<T>& densities, const Vectors<T>& y);
+    /// Sets up the far field, which keeps the host busy: call it once the workers have their tasks.
+    void plan_far();
+
+    /// `stored` says that `store_near` has had these couplings.
+    void apply(const Densities<T>& densities, const Vectors<T>& y, bool stored = false);
 
     const Strips& near() const { return near_; }
     const Replicated<Receiver<T>>& receivers() const { return receivers_; }
@@ -66,15 +71,17 @@ private:
         double targets = 0;
     };
 
-    void cut_strips(const Plan& plan);
+    void cut_strips();
     template <int Sides>
-    void submit(const Densities<T>& densities, const Vectors<T>& y);
+    void submit(const Densities<T>& densities, const Vectors<T>& y, bool stored);
 
     const Panels<T>& panels_;
     Runtime& runtime_;
     const Plan& plan_;
     Replicated<Receiver<T>> receivers_;
-    waves::Multipole<T> far_;
+    Grain grain_;
+    bool thesis_;
+    std::optional<waves::Multipole<T>> far_;
     std::size_t tile_rows_;
     Strips near_;
     std::vector<Tile<T>> matrix_;
@@ -84,9 +91,9 @@ private:
 /// The same field at a few receivers, summed over all panels directly: for each right-hand side and
 /// receiver. Collective.
 template <class T>
-std::vector<std::vector<Complex<double>>>
-sum_directly(const Panels<T>& panels, const Grain& grain, const Replicated<Receiver<T>>& receivers,
-             const Densities<T>& densities);
+std::vector<std::vector<Complex<double>>> sum_directly(const Panels<T>& panels, const Grain& grain,
+                                                       const Replicated<Receiver<T>>& receivers,
+                                                       const Densities<T>& densities);
 
 /// 0, 1, 2, …
 std::vector<std::uint32_t> identity(std::size_t size);

@@ -87,6 +87,13 @@ System<T>::System(Runtime& runtime, const Grain& grain, const Layout& layout, co
       radiation_(panels_, grain, plan, collocate(places_), thesis),
       densities_{{runtime, layout.size(), 1}, couplings(&Boundary::free)},
       driven_(radiation_.vectors(1)) {
+    if (plan.stored) {
+        radiation_.store_near(densities_.couplings);
+    }
+    if (plan.pattern > 0) {
+        build_inverse();
+    }
+    radiation_.plan_far();
     const auto drives = [](const Condition& condition) {
         return condition.pressure.value_or(condition.velocity) != 0.0;
     };
@@ -99,12 +106,6 @@ System<T>::System(Runtime& runtime, const Grain& grain, const Layout& layout, co
         for (const auto& tile : driven_) {
             runtime.submit<Looped<krylov::Fill<T>>>(grain.hints(), tile, 0.0);
         }
-    }
-    if (plan.stored) {
-        radiation_.store_near(densities_.couplings);
-    }
-    if (plan.pattern > 0) {
-        build_inverse();
     }
 }
 
@@ -193,7 +194,7 @@ const Replicated<Complex<T>>& System<T>::spread(const Vectors<T>& x) {
 template <class T>
 void System<T>::multiply(const Vectors<T>& x, const Vectors<T>& y) {
     spread(x);
-    radiation_.apply(densities_, y);
+    radiation_.apply(densities_, y, plan_.stored);
 }
 
 template <class T>

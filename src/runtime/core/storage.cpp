@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <starpu_mpi.h>
+#include <sys/mman.h>
 
 #include <bit>
 
@@ -27,6 +28,12 @@ void* acquire(Storage& storage, starpu_data_access_mode mode) {
 }
 
 } // namespace
+
+void prefer_huge_pages(void* data, std::size_t bytes) {
+    if (bytes >= least_huge_bytes && std::align(least_huge_bytes / 2, 0, data, bytes)) {
+        madvise(data, bytes - bytes % (least_huge_bytes / 2), MADV_HUGEPAGE);
+    }
+}
 
 Storage::~Storage() {
     engine.exchange.let_go(*this);
@@ -134,7 +141,9 @@ void* acquire_to_write(Storage& storage) {
     storage.copies.clear();
     storage.history = {};
     storage.host_writer = true;
-    return owns ? acquire(storage, STARPU_W) : nullptr;
+    void* data = owns ? acquire(storage, STARPU_W) : nullptr;
+    prefer_huge_pages(data, owns ? storage.bytes : 0);
+    return data;
 }
 
 void release(Storage& storage, Mode mode, bool had_data) {

@@ -44,4 +44,8 @@ private:
     starpu_data_handle_t handle_ = nullptr;
 };
 
+/// A tile that is about to be filled takes far fewer page faults in huge pages.
+inline constexpr std::size_t least_huge_bytes = 4 << 20;
+void prefer_huge_pages(void* data, std::size_t bytes);
+
 } // namespace telar::detail
