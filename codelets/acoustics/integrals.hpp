@@ -94,7 +94,8 @@ struct Statics {
 /// Only the receiver's coordinates along each edge need double precision: all that follows is free
 /// of cancellation, however thin the triangle and however close the receiver.
 template <class V>
-TELAR_PORTABLE Statics<V> statics(const Corners& corners, const Receiver<V>& receiver, V off_panel) {
+TELAR_PORTABLE Statics<V> statics(const Corners& corners, const Receiver<V>& receiver,
+                                  V off_panel) {
     using T = simd::Scalar<V>;
     using simd::select;
     const auto high = std::bit_cast<std::array<std::array<T, simd::width<V>>, 3>>(receiver.at.high);
@@ -170,19 +171,22 @@ TELAR_PORTABLE std::array<V, 7> tails(V x) {
             return V(term);
         });
     });
-    if (const auto large = x > V(4); simd::some(large)) {
-        const Complex<V> wave = simd::phasor(x * V(T(0.5 / pi)));
-        const V inverse = V(1) / minus;
-        c[5] = simd::select(large, ((wave.im / x - V(1)) * inverse - V(T(1.0 / 6))) * inverse, c[5]);
-        c[6] = simd::select(
-            large, (((wave.re - V(1)) * inverse - V(0.5)) * inverse - V(T(1.0 / 24))) * inverse,
-            c[6]);
-    }
-    unroll<4>([&](auto step) {
+    unroll<5>([&](auto step) {
         constexpr int n = 4 - step;
         constexpr T first = inverse_factorial(n);
         c[n] = V(first) + minus * c[n + 2];
     });
+    // There the recurrence is stable the other way.
+    if (const auto large = x > V(4); simd::some(large)) {
+        const Complex<V> wave = simd::phasor(x * V(T(0.5 / pi)));
+        const V inverse = V(1) / minus;
+        c[0] = simd::select(large, wave.re, c[0]);
+        c[1] = simd::select(large, wave.im / x, c[1]);
+        unroll<5>([&](auto n) {
+            constexpr T first = inverse_factorial(n);
+            c[n + 2] = simd::select(large, (c[n] - V(first)) * inverse, c[n + 2]);
+        });
+    }
     return c;
 }
 

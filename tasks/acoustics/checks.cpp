@@ -29,11 +29,14 @@ double checked_wavenumber(const Layout& layout, double frequency, const Fluid& f
         require(value > 0 && std::isfinite(value), name, value, "positive and finite");
     }
     const double wavenumber = fluid.wavenumber(frequency) * layout.unit;
-    require(wavenumber >= 1e-8, "the wavenumber times the body's radius", wavenumber, "at least 1e-8");
+    require(wavenumber >= 1e-8, "the wavenumber times the body's radius", wavenumber,
+            "at least 1e-8");
     const double largest = std::ranges::max(layout.radii) * wavenumber / (2 * pi);
     if (largest > 1) {
-        throw InputError(fmt::format("at {} Hz a triangle reaches {:.3g} wavelengths from its centre: "
-                                     "refine the mesh, or check its unit", frequency, largest));
+        throw InputError(
+            fmt::format("at {} Hz a triangle reaches {:.3g} wavelengths from its centre: "
+                        "refine the mesh, or check its unit",
+                        frequency, largest));
     }
     return wavenumber;
 }
@@ -44,7 +47,7 @@ bool choose_single(const tuning::Settings& knobs, double tolerance, double resid
     const bool enough = tolerance >= 1e-4 && residual >= 1e-5;
     const auto given = knobs.find("precision");
     if (given == knobs.end()) {
-        return enough;
+        return enough && residual >= 1e-4;
     }
     tuning::candidates({{"precision", {"single", "double"}}}, {*given});
     if (given->second == "single" && !enough) {
@@ -65,10 +68,13 @@ double memory_allowed(const Grain& grain, std::size_t each) {
 
 void check_memory(const Plan& plan, const Grain& grain, std::size_t each) {
     // What a GPU cannot hold waits on the host.
-    const double most = std::max(memory_allowed(grain, each), each > 0 ? 0 : memory_allowed(grain.on_cores()));
+    const double most =
+        std::max(memory_allowed(grain, each), each > 0 ? 0 : memory_allowed(grain.on_cores()));
     if (plan.cost.bytes > most) {
-        throw Error(fmt::format("this job needs {:.3g} GB of memory with the {} method, and {:.3g} GB "
-                                "are allowed", plan.cost.bytes / 1e9, plan.choices.at("method"), most / 1e9));
+        throw Error(
+            fmt::format("this job needs {:.3g} GB of memory with the {} method, and {:.3g} GB "
+                        "are allowed",
+                        plan.cost.bytes / 1e9, plan.choices.at("method"), most / 1e9));
     }
 }
 

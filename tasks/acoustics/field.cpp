@@ -299,11 +299,11 @@ FieldResult field(Runtime& runtime, const Surface& surface, const Solution& solu
                           {"precision", request.demand.single ? "single" : "double"}};
         return result;
     }
-    for (int tries_left = getenv("ONCE") ? -1 : 2;; --tries_left) {
+    for (int tries_left = 2;; --tries_left) {
         FieldResult result =
             (request.demand.single ? evaluate<float> : evaluate<double>)(runtime, grain, layout,
                                                                          solution, request);
-        if (result.error <= options.tolerance || tries_left < 0) {
+        if (result.error <= options.tolerance) {
             return result;
         }
         if (tries_left == 0 || std::isnan(result.error)) {

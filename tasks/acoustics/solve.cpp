@@ -56,13 +56,16 @@ struct Request {
         : residual(options.residual.value_or(options.tolerance)) {
         demand.wavenumber = checked_wavenumber(layout, problem.frequency, problem.fluid);
         check_problem(layout, problem);
-        require(options.coupling >= 0 && options.coupling <= 10, "the coupling", options.coupling, "from 0 to 10");
-        require(options.most_iterations > 0, "the limit of iterations", options.most_iterations, "positive");
+        require(options.coupling >= 0 && options.coupling <= 10, "the coupling", options.coupling,
+                "from 0 to 10");
+        require(options.most_iterations > 0, "the limit of iterations", options.most_iterations,
+                "positive");
         require(options.restart >= 0, "the restart", options.restart, "0 or more");
         if (options.group_size) {
             const double size = *options.group_size;
-            require(size <= 50 && size * 2 * pi / demand.wavenumber >= layout.mean_radius, "the group size",
-                    size, "at least a triangle's radius, and at most 50 wavelengths");
+            require(size <= 50 && size * 2 * pi / demand.wavenumber >= layout.mean_radius,
+                    "the group size", size,
+                    "at least a triangle's radius, and at most 50 wavelengths");
         }
         demand.single = choose_single(options.knobs, options.tolerance, residual);
         for (const auto& knob : options.knobs) {
@@ -70,8 +73,9 @@ struct Request {
             (plans ? demand.knobs : settings).insert(knob);
         }
         settings.erase("precision");
-        settings = tuning::candidates({{"placement", {"free", "thesis"}}, {"preconditioner", {"inverse", "none"}}},
-                                      settings)[0];
+        settings = tuning::candidates(
+            {{"placement", {"free", "thesis"}}, {"preconditioner", {"inverse", "none"}}},
+            settings)[0];
         demand.accuracy = options.tolerance;
         demand.sides = problem.incidents.size();
         demand.inverse = settings["preconditioner"] == "inverse";
@@ -84,8 +88,8 @@ struct Request {
 
 /// Appends the surface values of each column of the unknowns.
 template <class T>
-void unpack(const Vectors<T>& unknowns, const Layout& layout, const Plan& plan, const Problem& problem,
-            Solution& solution) {
+void unpack(const Vectors<T>& unknowns, const Layout& layout, const Plan& plan,
+            const Problem& problem, Solution& solution) {
     const std::vector<Complex<T>> values = unknowns.gather();
     const bool rigid = std::ranges::all_of(problem.conditions, [](const Condition& condition) {
         return condition.admittance == 0.0 && condition.velocity == 0.0 && !condition.pressure;
@@ -98,7 +102,8 @@ void unpack(const Vectors<T>& unknowns, const Layout& layout, const Plan& plan, 
         for (std::size_t row = 0; const std::uint32_t triangle : plan.tree.target_order) {
             Complex<double> p = values[row++ * unknowns.columns() + side].template as<double>();
             if (!rigid) {
-                const auto [free, given] = boundary_of(problem.conditions[triangle], problem, layout);
+                const auto [free, given] =
+                    boundary_of(problem.conditions[triangle], problem, layout);
                 const Complex<double> q = p * free.gradient + given.gradient;
                 solution.gradient.back()[triangle] = Phasor(q.re, q.im) / layout.unit;
                 p = p * free.pressure + given.pressure;
@@ -118,9 +123,11 @@ SolveResult solve_with(Runtime& runtime, const Grain& grain, const Layout& layou
                      request.settings.at("placement") == "thesis");
     const double vector_bytes = 2.0 * sizeof(T) * layout.size() * plan.scheme.sides;
     const double room = std::max(0.0, request.demand.most_bytes - plan.cost.bytes) / vector_bytes;
-    const krylov::GmresOptions limits{request.residual, options.most_iterations, options.restart,
-                                      least_basis + static_cast<int>(std::min(room, 1e6)),
-                                      options.spill, grain.hints(), options.on_iteration};
+    const krylov::GmresOptions limits{
+        request.residual,    options.most_iterations,
+        options.restart,     least_basis + static_cast<int>(std::min(room, 1e6)),
+        options.spill,       grain.hints(),
+        options.on_iteration};
     double products = 0;
     const krylov::Operator<T> matrix = [&](const auto& x, const auto& y) {
         system.multiply(x, y);
@@ -135,12 +142,14 @@ SolveResult solve_with(Runtime& runtime, const Grain& grain, const Layout& layou
     for (std::span rest(problem.incidents); !rest.empty();) {
         const std::size_t sides = std::min(rest.size(), plan.scheme.sides);
         const Clock::time_point begin = Clock::now();
-        const auto solved = gmres(runtime, matrix, preconditioner, system.right_sides(rest.first(sides)), limits);
+        const auto solved =
+            gmres(runtime, matrix, preconditioner, system.right_sides(rest.first(sides)), limits);
         result.product_seconds += since(begin);
         const std::vector<double> errors = system.sampled_error(solved.solution, solved.product);
         for (std::size_t side = 0; side < sides; ++side) {
             const double typical = solved.norms[side] / std::sqrt(1.0 * layout.size());
-            result.product_error = std::max(result.product_error, typical == 0 ? 0 : errors[side] / typical);
+            result.product_error =
+                std::max(result.product_error, typical == 0 ? 0 : errors[side] / typical);
             result.residuals.push_back(solved.residuals[side]);
         }
         if (result.product_error > options.tolerance && !last_try) {
@@ -175,7 +184,8 @@ double SolveResult::residual() const {
 
 Forecast forecast(const Surface& surface, const Problem& problem, const SolveOptions& options) {
     const Layout& layout = surface.layout();
-    const Cost cost = make_plan(layout, layout.centroids, Request(layout, problem, options).demand).cost;
+    const Cost cost =
+        make_plan(layout, layout.centroids, Request(layout, problem, options).demand).cost;
     const double results = 2.0 * sizeof(Phasor) * layout.size() * problem.incidents.size();
     return {cost.flops, static_cast<std::size_t>(std::min(cost.bytes + results, 1e18))};
 }
@@ -187,13 +197,22 @@ SolveResult solve(Runtime& runtime, const Surface& surface, const Problem& probl
     Request request(layout, problem, options);
     const Grain grain(runtime);
     request.demand.most_bytes = memory_allowed(grain, options.memory_bytes);
-    for (int tries_left = getenv("ONCE") ? 0 : 2;; --tries_left) {
+    for (int tries_left = 2;; --tries_left) {
         const Plan plan = make_plan(layout, layout.centroids, request.demand);
         check_memory(plan, grain, options.memory_bytes);
-        SolveResult result = (request.demand.single ? solve_with<float> : solve_with<double>)(
-            runtime, grain, layout, plan, problem, options, request, start, tries_left == 0);
+        SolveResult result =
+            (request.demand.single ? solve_with<float>
+                                   : solve_with<double>)(runtime, grain, layout, plan, problem,
+                                                         options, request, start, tries_left == 0);
         if (result.product_error > options.tolerance && tries_left > 0) {
             tighten(request.demand, options.tolerance / result.product_error, options.knobs);
+            continue;
+        }
+        const bool stalled = !(result.residual() <= request.residual) &&
+                             result.iterations() < options.most_iterations;
+        if (stalled && request.demand.single && !options.knobs.contains("precision")) {
+            request.demand.single = false; // rounding may be what stopped it
+            ++tries_left;
             continue;
         }
         if (!(result.residual() <= request.residual)) {
@@ -203,8 +222,9 @@ SolveResult solve(Runtime& runtime, const Surface& surface, const Problem& probl
             throw NotConverged(message, std::move(result));
         }
         if (!(result.product_error <= options.tolerance)) {
-            const std::string message = fmt::format("the fast product errs by {:.2e}, over the tolerance of {:g}",
-                                                    result.product_error, options.tolerance);
+            const std::string message =
+                fmt::format("the fast product errs by {:.2e}, over the tolerance of {:g}",
+                            result.product_error, options.tolerance);
             throw NotConverged(message, std::move(result));
         }
         return result;

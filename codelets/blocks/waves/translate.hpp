@@ -31,7 +31,8 @@ struct BuildTranslators {
             std::array<V, Spectrum::images> legendre;
             std::array<V, Spectrum::images> before;
             unroll<Spectrum::images>([&](auto image) {
-                cosine[image] = dot(vector, mirror(2 * pi / x * offsets[row], image).template as<V>());
+                cosine[image] =
+                    dot(vector, mirror(2 * pi / x * offsets[row], image).template as<V>());
                 legendre[image] = V(1);
                 before[image] = V(0);
             });
@@ -81,23 +82,38 @@ struct Translate {
     static void run(Loops& loops, Out<T> incoming, Across<T> outgoing, In<T> translators,
                     In<std::uint32_t> starts, In<Pair> pairs, Chunk chunk) {
         using V = simd::Native<T>;
+        // A core's step takes whole cache lines, and so fewer images at a time.
+        constexpr int parts =
+            Loops::threads > 1 ? 1 : std::min<int>(64 / sizeof(V), Spectrum::images);
+        constexpr int images = Spectrum::images / parts;
         const Spectrum spectrum = chunk.spectrum;
-        const auto step = [=] TELAR_STEP(std::uint32_t group, std::size_t wave) {
+        const auto step = [=] TELAR_STEP(std::uint32_t group, std::size_t lane) {
             const std::uint32_t cell = chunk.first + group / chunk.sides;
+            const std::size_t wave = lane * parts;
             const std::size_t place = group % chunk.sides * spectrum.numbers() + wave;
-            auto sums = simd::zeros<V, Spectrum::images>();
-            for (std::uint32_t index = starts[cell]; index < starts[cell + 1]; ++index) {
-                const Pair pair = pairs[index];
-                const T* source = outgoing.row(pair.source) + place;
-                const T* translator = &translators(pair.translator.index(), wave);
-                unroll<Spectrum::images>([&](auto image) {
-                    sums[image].add(spectrum.load<V>(translator, image ^ pair.translator.image()),
-                                    spectrum.load<V>(source, image));
+            for (unsigned first = 0; first < Spectrum::images; first += images) {
+                auto sums = simd::zeros<V, Spectrum::images>();
+                for (std::uint32_t index = starts[cell]; index < starts[cell + 1]; ++index) {
+                    const Pair pair = pairs[index];
+                    const T* source = outgoing.row(pair.source) + place;
+                    const T* translator = &translators(pair.translator.index(), wave);
+                    unroll<Spectrum::images>([&](auto k) {
+                        const unsigned image = first + k / parts;
+                        constexpr int shift = k % parts * simd::width<V>;
+                        sums[k].add(
+                            spectrum.load<V>(translator + shift, image ^ pair.translator.image()),
+                            spectrum.load<V>(source + shift, image));
+                    });
+                }
+                unroll<Spectrum::images>([&](auto k) {
+                    spectrum.store<V>(
+                        &incoming[group * spectrum.numbers() + wave + k % parts * simd::width<V>],
+                        first + k / parts, sums[k]);
                 });
             }
-            spectrum.store<V>(&incoming[group * spectrum.numbers() + wave], sums);
         };
-        loops.template lanes<V>(incoming.rows * chunk.sides, spectrum.plane(), step, 64);
+        loops.template lanes<V>(incoming.rows * chunk.sides, spectrum.plane() / parts, step,
+                                16 / parts);
     }
 };
 

@@ -184,6 +184,7 @@ Session::Session(const RuntimeOptions& options) {
             throw Error(fmt::format("StarPU did not start: {}", std::strerror(-status)));
         }
     }
+    starpu_malloc_set_align(64); // so that no vector straddles two cache lines
     // Pinning host memory costs more than several pageable copies of it.
     starpu_malloc_on_node_set_default_flags(STARPU_MAIN_RAM, STARPU_MALLOC_COUNT);
     if (World::instance().distributed()) {

@@ -39,6 +39,7 @@ Basis Basis::choose(double wavenumber, double side, double overhang, double accu
     if (excess <= (single ? 3.5 : 4.2) && octaves >= -2) {
         basis.order = static_cast<int>(
             std::min(1e8, std::ceil(diagonal + std::max(excess, 0.4) * std::cbrt(diagonal))));
+        basis.order |= 1; // which takes no more waves
         return basis;
     }
     // Two more points along each axis buy a digit, once the lattice reaches past the sphere. A
@@ -51,7 +52,7 @@ Basis Basis::choose(double wavenumber, double side, double overhang, double accu
         basis.order += 2;
     }
     basis.spacing = spacing(basis.order);
-    basis.cutoff = single ? 1e-5 : 1e-12;
+    basis.cutoff = single ? (basis.order > 8 ? 1e-4 : 1e-5) : 1e-12;
     return basis;
 }
 

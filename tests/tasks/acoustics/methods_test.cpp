@@ -43,7 +43,8 @@ TEST_SUITE("graphs") {
         CHECK(surface_error(sphere, dense.solution.pressure[0], SphereSeries(2 * pi)) ==
               doctest::Approx(0.0183).epsilon(2e-4));
         for (const tuning::Settings& knobs :
-             {tuning::Settings{{"method", "multilevel"}, {"near", "recomputed"}},
+             {tuning::Settings{
+                  {"method", "multilevel"}, {"near", "recomputed"}, {"precision", "single"}},
               {{"method", "fmm-fft"}, {"placement", "thesis"}}}) {
             const SolveResult fast =
                 solve(runtime, sphere, problem,
