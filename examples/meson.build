@@ -3,4 +3,6 @@ foreach name : ['pi', 'conjugate_gradients', 'reduction_tree']
   source = name + '.cpp'
   executable(name, have_cuda ? cuda.process(source) : source, dependencies: telar, link_language: 'cpp')
 endforeach
-executable('one_prism', 'one_prism.cpp', dependencies: telar)
+foreach name : ['one_prism', 'scatter']
+  executable(name, name + '.cpp', dependencies: telar)
+endforeach
