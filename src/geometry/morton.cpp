@@ -1,6 +1,6 @@
 #include <telar/geometry/morton.hpp>
 
-#include <numeric>
+#include <utility>
 
 namespace telar {
 namespace {
@@ -20,15 +20,37 @@ constexpr auto spread = [] {
 /// Counting sorts order the keys from this bit upwards.
 constexpr int counted_from = 3 * (morton_levels - bits);
 
+/// A stable counting sort by the digit at `shift`.
+void sort_digit(const Crew& crew, const Buffer<Keyed>& from, Buffer<Keyed>& to, int shift) {
+    const std::size_t grain = std::max<std::size_t>(1 << 15, divide_up(from.size(), 64));
+    std::vector<std::array<std::size_t, cells>> starts(divide_up(from.size(), grain));
+    crew.share(from.size(), grain, [&](Range range) {
+        auto& counts = starts[range.begin / grain];
+        for (std::size_t index = range.begin; index < range.end; ++index) {
+            ++counts[(from[index].key >> shift) % cells];
+        }
+    });
+    for (std::size_t digit = 0, first = 0; digit < cells; ++digit) {
+        for (auto& start : starts) {
+            first += std::exchange(start[digit], first);
+        }
+    }
+    crew.share(from.size(), grain, [&](Range range) {
+        auto& start = starts[range.begin / grain];
+        for (std::size_t index = range.begin; index < range.end; ++index) {
+            to[start[(from[index].key >> shift) % cells]++] = from[index];
+        }
+    });
+}
+
 } // namespace
 
-std::vector<Keyed> morton_sort(std::span<const Point> points, const Point& corner, double side,
-                               int levels) {
+Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const Point& corner,
+                          double side, int levels) {
     constexpr double finest = 1 << morton_levels;
     const int dropped = 3 * (morton_levels - levels);
-    std::vector<Keyed> order(points.size());
-    std::array<std::array<std::size_t, cells>, 3> starts{};
-    for (std::size_t index = 0; index < points.size(); ++index) {
+    Buffer<Keyed> order(points.size());
+    crew.each(points.size(), [&](std::size_t index) {
         std::uint64_t key = 0;
         for (int axis = 0; axis < 3; ++axis) {
             const auto cell = static_cast<std::uint32_t>(
@@ -36,26 +58,21 @@ std::vector<Keyed> morton_sort(std::span<const Point> points, const Point& corne
             key |= (spread[cell / cells] << 3 * bits | spread[cell % cells]) << axis;
         }
         order[index] = {key >> dropped << dropped, index};
-        for (int pass = 0; pass < 3; ++pass) {
-            ++starts[pass][(order[index].key >> (counted_from + pass * bits)) % cells];
-        }
-    }
-    std::vector<Keyed> sorted(points.size());
-    for (int shift = counted_from; auto& start : starts) {
-        std::exclusive_scan(start.begin(), start.end(), start.begin(), std::size_t{0});
-        for (const Keyed& item : order) {
-            sorted[start[(item.key >> shift) % cells]++] = item;
-        }
+    });
+    Buffer<Keyed> sorted(points.size());
+    for (int pass = 0; pass < 3; ++pass) {
+        sort_digit(crew, order, sorted, counted_from + pass * bits);
         order.swap(sorted);
-        shift += bits;
     }
     for (auto run = order.begin(); run != order.end() && levels > bits;) {
         const auto end = std::find_if(run, order.end(), [&](const Keyed& item) {
             return (item.key ^ run->key) >> counted_from != 0;
         });
-        std::sort(run, end, [](const Keyed& a, const Keyed& b) {
-            return std::pair(a.key, a.index) < std::pair(b.key, b.index);
-        });
+        if (end - run > 1) {
+            std::sort(run, end, [](const Keyed& a, const Keyed& b) {
+                return std::pair(a.key, a.index) < std::pair(b.key, b.index);
+            });
+        }
         run = end;
     }
     return order;
@@ -68,7 +85,8 @@ std::vector<std::size_t> morton_order(std::span<const Point> points) {
     }
     const double side = std::max({box.side(0), box.side(1), box.side(2), 1e-300});
     std::vector<std::size_t> order(points.size());
-    std::ranges::transform(morton_sort(points, box.low, side, bits), order.begin(), &Keyed::index);
+    std::ranges::transform(morton_sort({}, points, box.low, side, bits), order.begin(),
+                           &Keyed::index);
     return order;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <telar/geometry/box.hpp>
+#include <telar/runtime/crew.hpp>
 
 #include <cstdint>
 #include <span>
@@ -18,8 +19,8 @@ struct Keyed {
 
 /// The points of a cube in the order of their keys, of which `levels` are kept. Points with equal
 /// keys keep their order. It takes linear time, unless many share their first 11 levels.
-std::vector<Keyed> morton_sort(std::span<const Point> points, const Point& corner, double side,
-                               int levels = morton_levels);
+Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const Point& corner,
+                          double side, int levels = morton_levels);
 
 /// The indices of the points along a Z curve through 2048³ cubic cells, so that points close in
 /// the order are close in space. Points of one cell keep their order. It takes linear time.

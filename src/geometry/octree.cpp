@@ -1,29 +1,40 @@
 #include <telar/geometry/morton.hpp>
 #include <telar/geometry/octree.hpp>
 
+#include <mutex>
+#include <numeric>
+
 namespace telar {
 namespace {
 
+constexpr std::size_t cell_grain = 512;
+
 /// The sources and targets in the tree's order, while it grows.
 struct Items {
-    std::vector<Keyed> sources;
-    std::vector<Keyed> targets;
+    Buffer<Keyed> sources;
+    Buffer<Keyed> targets;
     std::span<const float> radii;
     float largest = 0;
 };
 
+/// Cells near the root are few and large.
+std::size_t grain_of(const Octree::Level& level) {
+    return std::min(cell_grain, divide_up(level.cells.size(), 64));
+}
+
 /// Moves the sources that the next level cannot take to the front of their cells.
-void hold_large(Octree::Level& level, Items& items, double most) {
-    for (Cell& cell : level.cells) {
-        const auto first = items.sources.begin();
-        cell.own_end = cell.sources.begin;
-        if (items.largest > most) {
-            cell.own_end = std::stable_partition(
-                               first + cell.sources.begin, first + cell.sources.end,
-                               [&](const Keyed& item) { return items.radii[item.index] > most; }) -
-                           first;
+void hold_large(const Crew& crew, Octree::Level& level, Items& items, double most) {
+    const auto large = [&](const Keyed& item) { return items.radii[item.index] > most; };
+    const auto first = items.sources.begin();
+    crew.share(level.cells.size(), grain_of(level), [&](Range range) {
+        for (Cell& cell : std::span(level.cells).subspan(range.begin, range.size())) {
+            cell.own_end = items.largest > most
+                               ? std::stable_partition(first + cell.sources.begin,
+                                                       first + cell.sources.end, large) -
+                                     first
+                               : cell.sources.begin;
         }
-    }
+    });
 }
 
 bool crowded(const Octree::Level& level, std::size_t cell, double crowd) {
@@ -37,7 +48,7 @@ bool crowded(const Octree::Level& level, std::size_t cell, double crowd) {
 }
 
 /// Takes from the front of `rest` the items of one octant.
-Run take(const std::vector<Keyed>& items, Run& rest, int shift, unsigned octant) {
+Run take(const Buffer<Keyed>& items, Run& rest, int shift, unsigned octant) {
     const auto end =
         std::partition_point(items.begin() + rest.begin, items.begin() + rest.end,
                              [&](const Keyed& item) { return (item.key >> shift & 7) <= octant; });
@@ -50,7 +61,7 @@ void split(Cell& cell, std::uint32_t index, int shift, const Items& items,
            std::vector<Cell>& children) {
     Run sources{cell.own_end, cell.sources.end};
     Run targets = cell.targets;
-    cell.first_child = children.size();
+
     for (int octant = 0; sources.size() + targets.size() > 0; ++octant) {
         const Cell child{.at = {2 * cell.at[0] + (octant & 1), 2 * cell.at[1] + (octant >> 1 & 1),
                                 2 * cell.at[2] + (octant >> 2)},
@@ -82,65 +93,73 @@ constexpr auto touching_octants = [] {
     return table;
 }();
 
-void find_neighbours(const Octree::Level& above, Octree::Level& level) {
-    struct Uncle {
-        std::uint32_t first_child, children, with_sources;
-        int place;
-    };
+/// Calls `visit(uncle, near)` for each neighbour of the cell's parent, with the octants of it that
+/// touch the cell.
+template <class Visit>
+void for_each_uncle(const Octree::Level& above, const Cell& cell, Visit visit) {
+    for (const std::uint32_t uncle : above.neighbours[cell.parent]) {
+        const auto [x, y, z] = offset(above.cells[cell.parent], above.cells[uncle]);
+        visit(uncle, touching_octants[13 + x + 3 * y + 9 * z][cell.octant()]);
+    }
+}
+
+void find_neighbours(const Crew& crew, const Octree::Level& above, Octree::Level& level) {
     std::vector<std::uint8_t> with_sources(above.cells.size());
     for (const Cell& cell : level.cells) {
         with_sources[cell.parent] |= static_cast<int>(cell.sources.size() > 0) << cell.octant();
     }
-    std::vector<Uncle> uncles;
-    level.neighbours.items.reserve(15 * level.cells.size());
-    for (std::size_t index = 0; const Cell& cell : level.cells) {
-        if (const Cell& parent = above.cells[cell.parent]; index++ == parent.first_child) {
-            uncles.clear();
-            for (const std::uint32_t neighbour : above.neighbours[cell.parent]) {
-                const Cell& uncle = above.cells[neighbour];
-                const auto [x, y, z] = offset(parent, uncle);
-                uncles.push_back({uncle.first_child, uncle.children, with_sources[neighbour],
-                                  13 + x + 3 * y + 9 * z});
-            }
-        }
-        for (const Uncle& uncle : uncles) {
-            const unsigned near = touching_octants[uncle.place][cell.octant()];
-            for (unsigned left = uncle.children & near; left != 0; left &= left - 1) {
-                level.neighbours.items.push_back(
-                    uncle.first_child + std::popcount(uncle.children & ((left & -left) - 1)));
-            }
-            level.far_pairs +=
-                cell.targets.size() > 0 ? std::popcount(uncle.with_sources & ~near) : 0;
-        }
-        level.neighbours.close();
-    }
+    std::vector<std::uint8_t> far(level.cells.size());
+    level.neighbours =
+        Lists<std::uint32_t>::make(crew, level.cells.size(), [&](std::size_t index, auto& list) {
+            int count = 0;
+            for_each_uncle(above, level.cells[index], [&](std::uint32_t uncle, unsigned near) {
+                const Cell& cell = above.cells[uncle];
+                for (unsigned left = cell.children & near; left != 0; left &= left - 1) {
+                    list.push_back(cell.first_child +
+                                   std::popcount(cell.children & ((left & -left) - 1)));
+                }
+                count += std::popcount(with_sources[uncle] & ~near);
+            });
+            far[index] = level.cells[index].targets.size() > 0 ? count : 0;
+        });
+    level.far_pairs = std::accumulate(far.begin(), far.end(), std::size_t{0});
 }
 
-void count_own(Octree::Level& level, const Items& items) {
-    float largest = 0;
-    for (Cell& cell : level.cells) {
-        if (cell.children == 0) {
-            cell.own_end = cell.sources.end;
-            level.leaf_targets += cell.targets.size();
+void count_own(const Crew& crew, Octree::Level& level, const Items& items) {
+    std::mutex totals;
+    crew.share(level.cells.size(), grain_of(level), [&](Range range) {
+        float largest = 0;
+        std::size_t targets = 0;
+        std::size_t sources = 0;
+        for (Cell& cell : std::span(level.cells).subspan(range.begin, range.size())) {
+            if (cell.children == 0) {
+                cell.own_end = cell.sources.end;
+                targets += cell.targets.size();
+            }
+            sources += cell.own().size();
+            for (std::uint32_t source = cell.sources.begin; source < cell.own_end; ++source) {
+                largest = std::max(largest, items.radii[items.sources[source].index]);
+            }
         }
-        level.own_sources += cell.own().size();
-        for (std::uint32_t source = cell.sources.begin; source < cell.own_end; ++source) {
-            largest = std::max(largest, items.radii[items.sources[source].index]);
-        }
-    }
-    level.largest_radius = largest;
+        const std::scoped_lock lock(totals);
+        level.largest_radius = std::max<double>(level.largest_radius, largest);
+        level.leaf_targets += targets;
+        level.own_sources += sources;
+    });
 }
 
-std::vector<std::uint32_t> indices(const std::vector<Keyed>& items) {
-    std::vector<std::uint32_t> order(items.size());
-    std::ranges::transform(items, order.begin(), &Keyed::index);
-    return order;
+template <class T, class Value>
+Buffer<T> transformed(const Crew& crew, const Buffer<Keyed>& items, Value value) {
+    Buffer<T> result(items.size());
+    crew.each(items.size(),
+              [&](std::size_t index) { result[index] = std::invoke(value, items[index]); });
+    return result;
 }
 
 } // namespace
 
 Octree::Octree(std::span<const Point> sources, std::span<const float> radii,
-               std::span<const Point> targets, const Shape& shape) {
+               std::span<const Point> targets, const Shape& shape, const Crew& crew) {
     if (std::max(sources.size(), targets.size()) >> 31 != 0) {
         throw InputError("a tree holds fewer than 2^31 sources or targets");
     }
@@ -153,8 +172,9 @@ Octree::Octree(std::span<const Point> sources, std::span<const float> radii,
     while (side <= std::max({box.side(0), box.side(1), box.side(2)})) {
         side *= 2;
     }
-    Items items{morton_sort(sources, box.low, side), {}, radii};
-    items.targets = same ? items.sources : morton_sort(targets, box.low, side);
+    Items items{morton_sort(crew, sources, box.low, side), {}, radii};
+    items.targets = same ? transformed<Keyed>(crew, items.sources, std::identity())
+                         : morton_sort(crew, targets, box.low, side);
     items.largest = radii.empty() ? 0 : std::ranges::max(radii);
 
     levels.push_back({{vector(box.low), side}});
@@ -164,21 +184,26 @@ Octree::Octree(std::span<const Point> sources, std::span<const float> radii,
     for (int shift = 3 * (morton_levels - 1);; shift -= 3) {
         Level& level = levels.back();
         Level next{{level.lattice.corner, level.lattice.side / 2}};
-        hold_large(level, items, shape.overhang * next.lattice.side);
-        for (std::uint32_t cell = 0; cell < level.cells.size() && shift >= 0; ++cell) {
-            if (level.lattice.side > shape.side || crowded(level, cell, shape.crowd)) {
-                split(level.cells[cell], cell, shift, items, next.cells);
-            }
-        }
-        count_own(level, items);
+        hold_large(crew, level, items, shape.overhang * next.lattice.side);
+        auto children =
+            Lists<Cell>::make(crew, level.cells.size(), [&](std::size_t cell, auto& list) {
+                if (shift >= 0 &&
+                    (level.lattice.side > shape.side || crowded(level, cell, shape.crowd))) {
+                    split(level.cells[cell], cell, shift, items, list);
+                }
+            });
+        crew.each(level.cells.size(),
+                  [&](std::size_t cell) { level.cells[cell].first_child = children.starts[cell]; });
+        next.cells = std::move(children.items);
+        count_own(crew, level, items);
         if (next.cells.empty()) {
             break;
         }
-        find_neighbours(level, next);
+        find_neighbours(crew, level, next);
         levels.push_back(std::move(next));
     }
-    source_order = indices(items.sources);
-    target_order = indices(items.targets);
+    source_order = transformed<std::uint32_t>(crew, items.sources, &Keyed::index);
+    target_order = transformed<std::uint32_t>(crew, items.targets, &Keyed::index);
 }
 
 void append_near(const Octree& tree, std::size_t top, std::size_t level, std::uint32_t leaf,

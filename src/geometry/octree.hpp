@@ -1,31 +1,13 @@
 #pragma once
 
 #include <telar/geometry/cell.hpp>
-#include <telar/runtime/error.hpp>
+#include <telar/geometry/lists.hpp>
 
 #include <bit>
 #include <span>
 #include <vector>
 
 namespace telar {
-
-/// A list for each cell of a level.
-template <class T>
-struct Lists {
-    std::vector<std::uint32_t> starts{0};
-    std::vector<T> items{};
-
-    std::span<const T> operator[](std::size_t cell) const {
-        return {items.data() + starts[cell], items.data() + starts[cell + 1]};
-    }
-    /// Ends the list that is being filled.
-    void close() {
-        if (items.size() >> 32 != 0) {
-            throw InputError("a level of the tree has over 2^32 interactions");
-        }
-        starts.push_back(static_cast<std::uint32_t>(items.size()));
-    }
-};
 
 /// An adaptive tree over sources, which have a size, and targets, which are points.
 struct Octree {
@@ -41,7 +23,7 @@ struct Octree {
 
     struct Level {
         Lattice lattice;
-        std::vector<Cell> cells{};         ///< In Morton order.
+        Buffer<Cell> cells{};              ///< In Morton order.
         Lists<std::uint32_t> neighbours{}; ///< The cells that touch each, and itself.
         std::size_t far_pairs = 0;         ///< Cells that do not touch, though their parents do.
         std::size_t own_sources = 0;
@@ -51,11 +33,11 @@ struct Octree {
 
     /// `sources` and `targets` may be the same array, which is then sorted once.
     Octree(std::span<const Point> sources, std::span<const float> radii,
-           std::span<const Point> targets, const Shape& shape);
+           std::span<const Point> targets, const Shape& shape, const Crew& crew = {});
 
     std::vector<Level> levels;
-    std::vector<std::uint32_t> source_order; ///< The caller's index at each of the tree's places.
-    std::vector<std::uint32_t> target_order;
+    Buffer<std::uint32_t> source_order; ///< The caller's index at each of the tree's places.
+    Buffer<std::uint32_t> target_order;
 };
 
 using Offset = std::array<std::int32_t, 3>;
@@ -75,7 +57,7 @@ inline bool touching(const Offset& offset) {
 template <class Visit>
 void for_each_far(const Octree& tree, std::size_t top, std::size_t level, const Cell& target,
                   Visit visit) {
-    const std::vector<Cell>& cells = tree.levels[level].cells;
+    const Buffer<Cell>& cells = tree.levels[level].cells;
     const auto among = [&](std::uint32_t first, std::size_t count) {
         for (std::uint32_t source = first; source < first + count; ++source) {
             if (cells[source].sources.size() > 0 && !touching(offset(target, cells[source]))) {

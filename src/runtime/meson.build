@@ -1,5 +1,6 @@
 sources += files(
-  'baseline.cpp', 'energy.cpp', 'machine.cpp', 'pieces.cpp', 'reduce.cpp', 'runtime.cpp', 'split.cpp',
+  'baseline.cpp', 'crew.cpp', 'energy.cpp', 'machine.cpp', 'pieces.cpp', 'reduce.cpp',
+  'runtime.cpp', 'split.cpp',
   'core/cores.cpp', 'core/engine.cpp', 'core/exchange.cpp', 'core/session.cpp', 'core/storage.cpp',
   'core/submit.cpp', 'core/worker.cpp', 'core/world.cpp',
   have_cuda ? 'core/cards_cuda.cpp' : 'core/cards_none.cpp')

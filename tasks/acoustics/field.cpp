@@ -95,10 +95,8 @@ public:
                   quadrature_for(request.demand)),
           receivers_(runtime, order_.size(), 1), rows_(runtime, order_.size(), 1),
           sample_(sample_of(order_.size())), sampled_(runtime, sample_.size(), 1) {
-        std::vector<std::uint32_t> rows(order_.size());
-        for (std::uint32_t row = 0; const std::uint32_t receiver : order_) {
-            rows[receiver] = row++;
-        }
+        Buffer<std::uint32_t> rows(order_.size());
+        Crew(runtime).each(rows.size(), [&](std::uint32_t row) { rows[order_[row]] = row; });
         rows_.generate([&](std::size_t receiver) { return rows[receiver]; });
         aim(receivers_, order_, {});
         aim(sampled_, sample_, {});
@@ -146,18 +144,27 @@ public:
     }
 
     void collect(const Batch& batch, FieldResult& result) const {
-        for (std::size_t side = 0; side < batch.configurations.size(); ++side) {
-            const auto host = batch.values[0][side].read();
-            const auto* first = reinterpret_cast<const Phasor*>(host.data);
-            result.scattered.emplace_back(first, first + host.size());
-            for (int axis = 0; axis < 3 && request_.gradient; ++axis) {
-                auto& gradient =
-                    axis == 0 ? result.gradient.emplace_back(host.size()) : result.gradient.back();
-                for (std::size_t index = 0;
-                     const auto& [re, im] : batch.values[1 + axis][side].read()) {
-                    gradient[index++][axis] = {re, im};
-                }
+        const auto [first, end] = batch.configurations;
+        result.scattered.resize(end);
+        result.gradient.resize(request_.gradient ? end : 0);
+        for (int part = 0; part < (request_.gradient ? 4 : 1); ++part) {
+            std::vector<std::unique_ptr<Host<const Complex<double>, Mode::read>>> hosts;
+            for (const auto& tile : batch.values[part]) {
+                hosts.emplace_back(new auto(tile.read()));
             }
+            Crew(runtime_).share(hosts.size(), 1, [&, first = first](Range side) {
+                const std::span values(reinterpret_cast<const Phasor*>(hosts[side.begin]->data),
+                                       order_.size());
+                if (part == 0) {
+                    result.scattered[first + side.begin].assign(values.begin(), values.end());
+                    return;
+                }
+                auto& gradient = result.gradient[first + side.begin];
+                gradient.resize(values.size());
+                for (std::size_t index = 0; index < values.size(); ++index) {
+                    gradient[index][part - 1] = values[index];
+                }
+            });
         }
     }
 
@@ -197,7 +204,7 @@ public:
     }
 
 private:
-    void aim(const Replicated<Receiver<T>>& table, const std::vector<std::uint32_t>& order,
+    void aim(const Replicated<Receiver<T>>& table, const Buffer<std::uint32_t>& order,
              const Vector3& slant) const {
         table.generate([&](std::size_t row) {
             return Receiver<T>{Site<T>::of(vector(request_.targets[order[row]])), slant.as<T>()};
@@ -232,11 +239,11 @@ private:
     const Grain& grain_;
     const Layout& layout_;
     const Request& request_;
-    std::vector<std::uint32_t> order_; ///< The receiver in each row.
+    Buffer<std::uint32_t> order_; ///< The receiver in each row.
     Panels<T> panels_;
     Replicated<Receiver<T>> receivers_;
     Replicated<std::uint32_t> rows_; ///< Of each receiver.
-    std::vector<std::uint32_t> sample_;
+    Buffer<std::uint32_t> sample_;
     Replicated<Receiver<T>> sampled_;
     std::optional<Radiation<T>> radiation_;
 };
@@ -247,7 +254,7 @@ FieldResult evaluate(Runtime& runtime, const Grain& grain, const Layout& layout,
     FieldResult result;
     std::optional<Plan> plan;
     if (request.method == "fmm") {
-        plan = make_plan(layout, request.targets, request.demand);
+        plan = make_plan(layout, request.targets, request.demand, Crew(runtime));
         check_memory(*plan, grain);
         result.choices = plan->choices;
         result.choices.erase("near");

@@ -19,6 +19,9 @@ Draft draft(const Layout& layout, std::size_t targets, const std::optional<Box>&
     }
     std::map<tuning::Settings, Draft> drafts;
     const auto seconds = [&](const tuning::Settings& settings) {
+        if (drafts.contains(settings)) {
+            return drafts[settings].way.badness;
+        }
         std::vector<double> sides;
         if (settings.at("method") == "dense") {
             sides = {whole};
@@ -76,7 +79,7 @@ namespace {
 
 /// The draft may take only this share of the memory.
 Plan plan_with(const Layout& layout, std::span<const Point> targets, const Demand& demand,
-               double share) {
+               const Crew& crew, double share) {
     std::optional<Box> apart;
     if (targets.data() != layout.centroids.data()) {
         std::ranges::for_each(targets,
@@ -85,7 +88,7 @@ Plan plan_with(const Layout& layout, std::span<const Point> targets, const Deman
     Demand modest = demand;
     modest.most_bytes *= share;
     Draft chosen = draft(layout, targets.size(), apart, modest);
-    Plan plan{{layout.centroids, layout.radii, targets, shape_of(layout, chosen, demand)}};
+    Plan plan{{layout.centroids, layout.radii, targets, shape_of(layout, chosen, demand), crew}};
     const Census census = count(plan.tree);
     const Way way = best_way(census, demand, chosen.settings);
     plan.scheme = {way.top, way.translation, {}, demand.accuracy, way.sides};
@@ -112,12 +115,13 @@ Plan plan_with(const Layout& layout, std::span<const Point> targets, const Deman
 
 } // namespace
 
-Plan make_plan(const Layout& layout, std::span<const Point> targets, const Demand& demand) {
-    Plan plan = plan_with(layout, targets, demand, 1);
+Plan make_plan(const Layout& layout, std::span<const Point> targets, const Demand& demand,
+               const Crew& crew) {
+    Plan plan = plan_with(layout, targets, demand, crew, 1);
     // An uneven mesh takes more than its draft says.
     for (const double share : {0.9, 0.7, 0.4, 0.0}) {
         if (plan.cost.bytes > demand.most_bytes) {
-            plan = plan_with(layout, targets, demand, share);
+            plan = plan_with(layout, targets, demand, crew, share);
         }
     }
     return plan;

@@ -43,7 +43,8 @@ struct Plan {
 };
 
 /// The cheapest plan that fits the memory; failing that, the smallest.
-Plan make_plan(const Layout& layout, std::span<const Point> targets, const Demand& demand);
+Plan make_plan(const Layout& layout, std::span<const Point> targets, const Demand& demand,
+               const Crew& crew = {});
 
 /// What `make_plan` expects before it builds a tree, for so many targets in a box.
 Cost estimate_plan(const Layout& layout, std::size_t targets, const Box& box, const Demand& demand);

@@ -46,7 +46,7 @@ void recompute(const Panels<T>& panels, const Strips& near,
 
 template <class T>
 Panels<T>::Panels(Runtime& runtime, Hints hints, const Layout& layout,
-                  const std::vector<std::uint32_t>& order, const Quadrature& quadrature)
+                  const Buffer<std::uint32_t>& order, const Quadrature& quadrature)
     : runtime(runtime), hints(hints), vertices(runtime, layout.mesh.vertices.size(), 1),
       triangles(runtime, layout.mesh.triangles), order(runtime, order),
       panels(runtime, layout.size(), 1) {
@@ -79,11 +79,15 @@ void Radiation<T>::cut_strips() {
     const std::size_t tiles = divide_up(receivers_.rows(), tile_rows_);
     near_.work.assign(tiles, {.wavenumber = plan.quadrature.wavenumber});
     std::vector<Strip> strips;
-    std::vector<Run> runs;
-    for (const auto [level, cell] : leaves_with_targets(plan.tree)) {
-        Run near{static_cast<std::uint32_t>(runs.size())};
-        append_near(plan.tree, plan.scheme.top, level, cell, runs);
-        near.end = runs.size();
+    const std::vector<Leaf> leaves = leaves_with_targets(plan.tree);
+    const auto [starts, runs] =
+        Lists<Run>::make(Crew(runtime_), leaves.size(), [&](std::size_t leaf, auto& list) {
+            append_near(plan.tree, plan.scheme.top, leaves[leaf].level, leaves[leaf].cell, list);
+        });
+    strips.reserve(receivers_.rows() / simd::narrow + leaves.size() + tiles);
+    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+        const auto [level, cell] = leaves[leaf];
+        const Run near{starts[leaf], starts[leaf + 1]};
         double columns = 0;
         for (std::uint32_t run = near.begin; run < near.end; ++run) {
             columns += runs[run].size();
@@ -254,16 +258,16 @@ std::vector<std::vector<Complex<double>>> sum_directly(const Panels<T>& panels, 
     return sums;
 }
 
-std::vector<std::uint32_t> identity(std::size_t size) {
-    std::vector<std::uint32_t> indices(size);
+Buffer<std::uint32_t> identity(std::size_t size) {
+    Buffer<std::uint32_t> indices(size);
     std::iota(indices.begin(), indices.end(), 0);
     return indices;
 }
 
-std::vector<std::uint32_t> sample_of(std::size_t size, std::size_t count) {
+Buffer<std::uint32_t> sample_of(std::size_t size, std::size_t count) {
     count = std::min(count, size);
     std::minstd_rand random(size);
-    std::vector<std::uint32_t> sample;
+    Buffer<std::uint32_t> sample;
     for (std::size_t index = 0; index < count; ++index) {
         const Range part{index * size / count, (index + 1) * size / count};
         sample.push_back(part.begin + random() % part.size());

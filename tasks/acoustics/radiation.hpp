@@ -12,8 +12,8 @@ using krylov::Vectors;
 /// A surface's panels in the order of a tree's sources.
 template <class T>
 struct Panels {
-    Panels(Runtime& runtime, Hints hints, const Layout& layout,
-           const std::vector<std::uint32_t>& order, const Quadrature& quadrature);
+    Panels(Runtime& runtime, Hints hints, const Layout& layout, const Buffer<std::uint32_t>& order,
+           const Quadrature& quadrature);
 
     /// Makes the panels again, for another accuracy.
     void integrate(const Quadrature& quadrature);
@@ -96,9 +96,9 @@ std::vector<std::vector<Complex<double>>> sum_directly(const Panels<T>& panels, 
                                                        const Densities<T>& densities);
 
 /// 0, 1, 2, …
-std::vector<std::uint32_t> identity(std::size_t size);
+Buffer<std::uint32_t> identity(std::size_t size);
 
 /// So many of `size` indices, spread evenly but in no pattern.
-std::vector<std::uint32_t> sample_of(std::size_t size, std::size_t count = 64);
+Buffer<std::uint32_t> sample_of(std::size_t size, std::size_t count = 64);
 
 } // namespace telar::acoustics

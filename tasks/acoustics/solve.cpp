@@ -88,7 +88,7 @@ struct Request {
 
 /// Appends the surface values of each column of the unknowns.
 template <class T>
-void unpack(const Vectors<T>& unknowns, const Layout& layout, const Plan& plan,
+void unpack(const Crew& crew, const Vectors<T>& unknowns, const Layout& layout, const Plan& plan,
             const Problem& problem, Solution& solution) {
     const std::vector<Complex<T>> values = unknowns.gather();
     const bool rigid = std::ranges::all_of(problem.conditions, [](const Condition& condition) {
@@ -99,8 +99,9 @@ void unpack(const Vectors<T>& unknowns, const Layout& layout, const Plan& plan,
         if (!rigid) {
             solution.gradient.emplace_back(layout.size());
         }
-        for (std::size_t row = 0; const std::uint32_t triangle : plan.tree.target_order) {
-            Complex<double> p = values[row++ * unknowns.columns() + side].template as<double>();
+        crew.each(layout.size(), [&](std::size_t row) {
+            const std::uint32_t triangle = plan.tree.target_order[row];
+            Complex<double> p = values[row * unknowns.columns() + side].template as<double>();
             if (!rigid) {
                 const auto [free, given] =
                     boundary_of(problem.conditions[triangle], problem, layout);
@@ -109,7 +110,7 @@ void unpack(const Vectors<T>& unknowns, const Layout& layout, const Plan& plan,
                 p = p * free.pressure + given.pressure;
             }
             pressure[triangle] = {p.re, p.im};
-        }
+        });
     }
 }
 
@@ -155,7 +156,7 @@ SolveResult solve_with(Runtime& runtime, const Grain& grain, const Layout& layou
         if (result.product_error > options.tolerance && !last_try) {
             break;
         }
-        unpack(solved.solution, layout, plan, problem, result.solution);
+        unpack(Crew(runtime), solved.solution, layout, plan, problem, result.solution);
         rest = rest.subspan(sides);
     }
     result.product_seconds /= std::max(products, 1.0);
@@ -198,7 +199,7 @@ SolveResult solve(Runtime& runtime, const Surface& surface, const Problem& probl
     const Grain grain(runtime);
     request.demand.most_bytes = memory_allowed(grain, options.memory_bytes);
     for (int tries_left = 2;; --tries_left) {
-        const Plan plan = make_plan(layout, layout.centroids, request.demand);
+        const Plan plan = make_plan(layout, layout.centroids, request.demand, Crew(runtime));
         check_memory(plan, grain, options.memory_bytes);
         SolveResult result =
             (request.demand.single ? solve_with<float>

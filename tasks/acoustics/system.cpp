@@ -16,19 +16,19 @@ double reach(double wavenumber) {
 }
 
 /// For each item of `from`, its place in `to`.
-std::vector<std::uint32_t> places_in(const std::vector<std::uint32_t>& to,
-                                     const std::vector<std::uint32_t>& from) {
-    std::vector<std::uint32_t> places(from.size());
-    std::vector<std::uint32_t> place_of(to.size());
+Buffer<std::uint32_t> places_in(const Crew& crew, const Buffer<std::uint32_t>& to,
+                                const Buffer<std::uint32_t>& from) {
+    Buffer<std::uint32_t> places(from.size());
+    Buffer<std::uint32_t> place_of(to.size());
     // The two orders differ only where a large panel was held back.
-    for (std::uint32_t place = 0; place < to.size(); ++place) {
+    crew.each(to.size(), [&](std::uint32_t place) {
         if (to[place] != from[place]) {
             place_of[to[place]] = place;
         }
-    }
-    for (std::uint32_t place = 0; place < to.size(); ++place) {
+    });
+    crew.each(to.size(), [&](std::uint32_t place) {
         places[place] = to[place] == from[place] ? place : place_of[from[place]];
-    }
+    });
     return places;
 }
 
@@ -81,9 +81,9 @@ System<T>::System(Runtime& runtime, const Grain& grain, const Layout& layout, co
     : runtime_(runtime), grain_(grain), layout_(layout), plan_(plan), problem_(problem),
       beta_{coupling, reach(plan.quadrature.wavenumber)},
       panels_(runtime, grain.hints(), layout, plan.tree.source_order, plan.quadrature),
-      place_of_row_(places_in(plan.tree.source_order, plan.tree.target_order)),
+      place_of_row_(places_in(Crew(runtime), plan.tree.source_order, plan.tree.target_order)),
       places_(runtime, place_of_row_),
-      rows_(runtime, places_in(plan.tree.target_order, plan.tree.source_order)),
+      rows_(runtime, places_in(Crew(runtime), plan.tree.target_order, plan.tree.source_order)),
       radiation_(panels_, grain, plan, collocate(places_), thesis),
       densities_{{runtime, layout.size(), 1}, couplings(&Boundary::free)},
       driven_(radiation_.vectors(1)) {
@@ -154,7 +154,7 @@ template <class T>
 Vectors<T> System<T>::right_sides(std::span<const Incident> incidents) {
     const double wavenumber = plan_.quadrature.wavenumber;
     std::vector<Emitter> emitters;
-    std::vector<std::uint32_t> starts{0};
+    Buffer<std::uint32_t> starts{0};
     for (const Incident& incident : incidents) {
         for (Emitter emitter : emitters_of(incident)) {
             if (emitter.plane) {
@@ -210,8 +210,8 @@ void System<T>::precondition(const Vectors<T>& x, const Vectors<T>& y) {
 
 template <class T>
 std::vector<double> System<T>::sampled_error(const Vectors<T>& x, const Vectors<T>& y) {
-    const std::vector<std::uint32_t> rows = sample_of(y.rows());
-    std::vector<std::uint32_t> places(rows.size());
+    const Buffer<std::uint32_t> rows = sample_of(y.rows());
+    Buffer<std::uint32_t> places(rows.size());
     std::ranges::transform(rows, places.begin(),
                            [&](std::size_t row) { return place_of_row_[row]; });
     const Tile<Complex<T>> fast(runtime_, rows.size(), y.columns());

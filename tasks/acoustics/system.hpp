@@ -29,7 +29,7 @@ public:
 
 private:
     Replicated<Receiver<T>> collocate(const Replicated<std::uint32_t>& places);
-    Replicated<Coupling<T>> couplings(Coupling<double> Boundary::*part) const;
+    Replicated<Coupling<T>> couplings(Coupling<double> Boundary::* part) const;
     void build_inverse();
     /// Puts x in the order of the sources, on every rank.
     const Replicated<Complex<T>>& spread(const Vectors<T>& x);
@@ -41,7 +41,7 @@ private:
     const Problem& problem_;
     const BurtonMiller beta_;
     Panels<T> panels_;
-    std::vector<std::uint32_t> place_of_row_; ///< Among the sources.
+    Buffer<std::uint32_t> place_of_row_; ///< Among the sources.
     Replicated<std::uint32_t> places_;
     Replicated<std::uint32_t> rows_; ///< Of each source.
     Radiation<T> radiation_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <telar/runtime/crew.hpp>
 #include <telar/runtime/tile.hpp>
 
 #include <vector>
@@ -13,25 +14,24 @@ public:
     Replicated() = default;
 
     /// Left for tasks to write.
-    Replicated(Runtime& runtime, std::size_t rows, std::size_t columns) {
+    Replicated(Runtime& runtime, std::size_t rows, std::size_t columns) : crew_(runtime) {
         for (int rank = 0; rank < runtime.ranks(); ++rank) {
             tiles_.emplace_back(runtime, rows, columns, rank);
         }
     }
 
-    template <class From>
-    Replicated(Runtime& runtime, const std::vector<From>& values, std::size_t columns = 1)
+    template <std::ranges::random_access_range Values>
+    Replicated(Runtime& runtime, const Values& values, std::size_t columns = 1)
         : Replicated(runtime, values.size() / columns, columns) {
         generate([&](std::size_t index) { return static_cast<T>(values[index]); });
     }
 
+    /// Sets element i to `value(i)`, which several threads may call at once.
     template <class Value>
     void generate(Value value) const {
         for (const Tile<T>& tile : tiles_) {
-            std::size_t index = 0;
-            for (T& element : tile.write()) {
-                element = value(index++);
-            }
+            const auto host = tile.write();
+            crew_.each(host.size(), [&](std::size_t index) { host[index] = value(index); });
         }
     }
 
@@ -45,6 +45,7 @@ public:
     auto end() const { return tiles_.end(); }
 
 private:
+    Crew crew_;
     std::vector<Tile<T>> tiles_;
 };
 

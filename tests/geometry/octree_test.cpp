@@ -20,7 +20,7 @@ std::vector<int> meetings(const Octree& tree, std::size_t top) {
         }
     };
     for (std::size_t level = 0; level < tree.levels.size(); ++level) {
-        const std::vector<Cell>& cells = tree.levels[level].cells;
+        const Buffer<Cell>& cells = tree.levels[level].cells;
         for (std::uint32_t index = 0; const Cell& cell : cells) {
             std::vector<Run> runs;
             if (cell.children == 0) {

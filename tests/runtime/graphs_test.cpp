@@ -1,6 +1,8 @@
 #include "../support/support.hpp"
 #include "codelets.hpp"
 
+#include <telar/runtime/crew.hpp>
+
 #include <numeric>
 #include <random>
 
@@ -69,6 +71,20 @@ TEST_SUITE("graphs") {
         }
         CHECK_HAS(message_of([&] { runtime.submit<Pick>(all, Tiled<unsigned>(runtime, 300, 2)); }),
                   "128 tiles");
+    }
+
+    TEST_CASE("a crew takes each index once, and hands back an exception") {
+        Runtime runtime;
+        std::vector<int> visits(200'001);
+        Crew(runtime).each(visits.size(), [&](std::size_t index) { ++visits[index]; });
+        CHECK(std::ranges::count(visits, 1) == visits.size());
+        const auto fail_once = [](Range range) {
+            if (range.begin == 21) {
+                throw InputError("run 3");
+            }
+        };
+        CHECK(message_of([&] { Crew(runtime).share(100, 7, fail_once); }) == "run 3");
+        runtime.wait();
     }
 
     TEST_CASE("the host's access is for the owner to write, and for the ranks named to read") {

@@ -51,6 +51,7 @@ Stencils<T> make_stencils(const Basis& child, const Basis& parent, double accura
 
 /// T on a lattice, a row for each offset: the least-squares fit of the kernel by the lattice's
 /// waves.
-std::vector<double> lattice_translators(const Basis& basis, std::span<const Vector3> offsets);
+std::vector<double> lattice_translators(const Crew& crew, const Basis& basis,
+                                        std::span<const Vector3> offsets);
 
 } // namespace telar::waves

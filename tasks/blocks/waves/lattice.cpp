@@ -129,7 +129,8 @@ std::vector<Complex<double>> fit_kernel(const Basis& basis, const Fit& fit,
 
 } // namespace
 
-std::vector<double> lattice_translators(const Basis& basis, std::span<const Vector3> offsets) {
+std::vector<double> lattice_translators(const Crew& crew, const Basis& basis,
+                                        std::span<const Vector3> offsets) {
     const std::size_t n = basis.order;
     std::vector<double> places(n + 2);
     for (int index = 0; double& place : places) {
@@ -139,8 +140,10 @@ std::vector<double> lattice_translators(const Basis& basis, std::span<const Vect
     const Spectrum spectrum = basis.spectrum();
     const std::size_t half = n * n / 2;
     std::vector<double> table(offsets.size() * spectrum.numbers());
-    for (double* plane = table.data(); const Vector3& offset : offsets) {
-        const std::vector<Complex<double>> values = fit_kernel(basis, fit, places, offset);
+    crew.share(offsets.size(), 1, [&](Range row) {
+        double* plane = &table[row.begin * spectrum.numbers()];
+        const std::vector<Complex<double>> values =
+            fit_kernel(basis, fit, places, offsets[row.begin]);
         for (unsigned image = 0; image < Spectrum::images;
              ++image, plane += std::size_t{2} * spectrum.plane()) {
             for (std::size_t index = 0; index < n / 2 * half; ++index) {
@@ -153,7 +156,7 @@ std::vector<double> lattice_translators(const Basis& basis, std::span<const Vect
                     values[z * n * n + xy].im;
             }
         }
-    }
+    });
     return table;
 }
 

@@ -5,13 +5,14 @@ namespace {
 
 /// e^{jξ·(child − parent)}, a row for each octant.
 template <class T>
-std::vector<T> shift_table(const Basis& parent) {
+Buffer<T> shift_table(const Crew& crew, const Basis& parent) {
     const Spectrum spectrum = parent.spectrum();
     const double step = parent.side / 4;
-    std::vector<T> table(8 * spectrum.numbers());
-    for (std::size_t index = 0; const auto& [vector, weight] : parent.waves()) {
+    Buffer<T> table(8 * spectrum.numbers());
+    const std::vector<Basis::Wave> waves = parent.waves();
+    const auto fill = [&](std::size_t index) {
         std::array<Complex<double>, 3> axes{};
-        std::ranges::transform(point(vector), axes.begin(), [&](double part) {
+        std::ranges::transform(point(waves[index].vector), axes.begin(), [&](double part) {
             return Complex<double>{std::cos(part * step), std::sin(part * step)};
         });
         for (unsigned row = 0; row < 8 * Spectrum::images; ++row) {
@@ -23,8 +24,12 @@ std::vector<T> shift_table(const Basis& parent) {
             table[std::size_t{2} * row * spectrum.plane() + index] = static_cast<T>(shift.re);
             table[std::size_t{2 * row + 1} * spectrum.plane() + index] = static_cast<T>(shift.im);
         }
-        ++index;
-    }
+    };
+    crew.share(waves.size(), 1024, [&](Range range) {
+        for (std::size_t index = range.begin; index < range.end; ++index) {
+            fill(index);
+        }
+    });
     return table;
 }
 
@@ -35,7 +40,7 @@ Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& trans
                         const Octree& tree, const Scheme& scheme)
     : runtime_(runtime), hints_(grain.hints(1)) {
     for (std::size_t index = scheme.top; const Basis& basis : scheme.bases) {
-        const std::vector<Cell>& cells = tree.levels[index].cells;
+        const Buffer<Cell>& cells = tree.levels[index].cells;
         const Spectrum spectrum = basis.spectrum();
         const auto numbers = static_cast<double>(cells.size() * spectrum.numbers());
         const std::size_t tile_rows =
@@ -57,19 +62,20 @@ Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& trans
 }
 
 template <class T>
-auto Multipole<T>::link(const Level& parent, const Level& child, const std::vector<Cell>& cells,
+auto Multipole<T>::link(const Level& parent, const Level& child, const Buffer<Cell>& cells,
                         double accuracy) -> Link {
     const Stencils<T> stencils = make_stencils<T>(child.basis, parent.basis, accuracy / 10);
     const auto table = [&](const Stencil<T>& stencil) {
         return Replicated<Term<T>>(runtime_, stencil.terms, stencil.width);
     };
-    Link link{table(stencils.rings_up),
-              table(stencils.columns_up),
-              table(stencils.rings_down),
-              table(stencils.columns_down),
-              {runtime_, shift_table<T>(parent.basis), parent.basis.spectrum().numbers()},
-              std::vector<TileSet>(parent.outgoing.tiles()),
-              std::vector<TileSet>(child.outgoing.tiles())};
+    Link link{
+        table(stencils.rings_up),
+        table(stencils.columns_up),
+        table(stencils.rings_down),
+        table(stencils.columns_down),
+        {runtime_, shift_table<T>(Crew(runtime_), parent.basis), parent.basis.spectrum().numbers()},
+        std::vector<TileSet>(parent.outgoing.tiles()),
+        std::vector<TileSet>(child.outgoing.tiles())};
     for (std::size_t index = 0; const Cell& cell : cells) {
         const std::size_t below = child.outgoing.tile_of(index++);
         const std::size_t above = parent.outgoing.tile_of(cell.parent);

@@ -39,8 +39,7 @@ private:
         std::vector<TileSet> parents;  ///< For each tile of children.
     };
 
-    Link link(const Level& parent, const Level& child, const std::vector<Cell>& cells,
-              double accuracy);
+    Link link(const Level& parent, const Level& child, const Buffer<Cell>& cells, double accuracy);
 
     Runtime& runtime_;
     Hints hints_;

@@ -20,7 +20,7 @@ struct Scheme {
 };
 
 /// The cells along each axis of the box that holds a level's.
-inline Offset extent(const std::vector<Cell>& cells) {
+inline Offset extent(const Buffer<Cell>& cells) {
     Offset size{1, 1, 1};
     for (const Cell& cell : cells) {
         size = {std::max(size[0], cell.at[0] + 1), std::max(size[1], cell.at[1] + 1),

@@ -22,7 +22,8 @@ public:
             Mirrored& original = slot({sign * x, sign * y, std::abs(z)});
             if (original.bits == no_translator.bits) {
                 original = Mirrored::of(vectors.size(), 0);
-                vectors.push_back(side_ * Vector3{1.0 * sign * x, 1.0 * sign * y, 1.0 * std::abs(z)});
+                vectors.push_back(side_ *
+                                  Vector3{1.0 * sign * x, 1.0 * sign * y, 1.0 * std::abs(z)});
             }
             known = Mirrored::of(original.index(), image);
         }
@@ -50,15 +51,15 @@ Replicated<T> make_translators(Runtime& runtime, const Grain& grain, const Basis
                                const std::vector<Vector3>& offsets) {
     const Spectrum spectrum = basis.spectrum();
     if (!basis.on_sphere()) {
-        return {runtime, lattice_translators(basis, offsets), spectrum.numbers()};
+        return {runtime, lattice_translators(Crew(runtime), basis, offsets), spectrum.numbers()};
     }
     const Replicated<T> translators(runtime, offsets.size(), spectrum.numbers());
     const Replicated<Vector3> vectors(runtime, offsets);
     const Replicated<double> waves(runtime, wave_table(basis), spectrum.plane());
     for (const Tile<T>& tile : translators) {
-        runtime.submit<Looped<BuildTranslators<T>>>(grain.hints(priority), tile, vectors.beside(tile),
-                                                    waves.beside(tile), spectrum, basis.wavenumber,
-                                                    basis.order);
+        runtime.submit<Looped<BuildTranslators<T>>>(grain.hints(priority), tile,
+                                                    vectors.beside(tile), waves.beside(tile),
+                                                    spectrum, basis.wavenumber, basis.order);
     }
     return translators;
 }
@@ -70,25 +71,36 @@ public:
            std::size_t level, std::size_t tile_rows)
         : runtime_(runtime), hints_(grain.hints(priority)),
           spectrum_(scheme.bases[level - scheme.top].spectrum()) {
-        const std::vector<Cell>& cells = tree.levels[level].cells;
+        const Buffer<Cell>& cells = tree.levels[level].cells;
         Offsets offsets(level == scheme.top ? extent(cells) : Offset{4, 4, 4},
                         tree.levels[level].lattice.side);
-        needed_.resize(divide_up(cells.size(), tile_rows));
-        Lists<Pair> lists;
-        lists.items.reserve(tree.levels[level].far_pairs);
-        for (std::size_t index = 0; const Cell& cell : cells) {
-            TileSet& needed = needed_[index++ / tile_rows];
-            Range known;
-            for_each_far(tree, scheme.top, level, cell, [&](std::uint32_t source) {
-                lists.items.push_back({source, offsets[offset(cell, cells[source])]});
-                if (source < known.begin || source >= known.end) {
-                    const std::size_t tile = source / tile_rows;
-                    needed.set(tile);
-                    known = {tile * tile_rows, (tile + 1) * tile_rows};
-                }
-            });
-            lists.close();
+        // Rows are given out here, in order, so that the lists below only look them up.
+        for (int index = 0; index < 7 * 7 * 7 && level > scheme.top; ++index) {
+            if (const Offset at{index / 49 - 3, index / 7 % 7 - 3, index % 7 - 3}; !touching(at)) {
+                offsets[at];
+            }
         }
+        for (const Cell& cell : std::span(cells).first(level == scheme.top ? cells.size() : 0)) {
+            for_each_far(tree, level, level, cell,
+                         [&](std::uint32_t source) { offsets[offset(cell, cells[source])]; });
+        }
+        const Crew crew(runtime);
+        const auto lists =
+            Lists<Pair>::make(crew, cells.size(), [&](std::size_t index, auto& list) {
+                for_each_far(tree, scheme.top, level, cells[index], [&](std::uint32_t source) {
+                    list.push_back({source, offsets[offset(cells[index], cells[source])]});
+                });
+            });
+        needed_.assign(divide_up(cells.size(), tile_rows),
+                       TileSet().set(0, cells.size() <= tile_rows));
+        crew.share(needed_.size() > 1 ? cells.size() : 0, tile_rows, [&](Range range) {
+            TileSet needed;
+            for (std::size_t index = lists.starts[range.begin]; index < lists.starts[range.end];
+                 ++index) {
+                needed.set(lists.items[index].source / static_cast<std::uint32_t>(tile_rows));
+            }
+            needed_[range.begin / tile_rows] = needed;
+        });
         translators_ =
             make_translators<T>(runtime, grain, scheme.bases[level - scheme.top], offsets.vectors);
         starts_ = {runtime, lists.starts};

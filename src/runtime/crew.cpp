@@ -1,0 +1,66 @@
+#include "core/engine.hpp"
+
+#include <telar/runtime/crew.hpp>
+
+namespace telar {
+namespace {
+
+/// A task may start long after the loop has ended. It then finds no run left, and calls nothing.
+struct Loop {
+    const std::function<void(Range)>& step;
+    std::size_t count;
+    std::size_t grain;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<std::size_t> done = 0;
+    std::atomic_flag failed{};
+    std::exception_ptr error{};
+
+    void help() {
+        for (std::size_t begin = 0; (begin = next.fetch_add(grain)) < count;) {
+            const Range range{begin, std::min(count, begin + grain)};
+            try {
+                step(range);
+            } catch (...) {
+                if (!failed.test_and_set()) {
+                    error = std::current_exception();
+                }
+            }
+            done += range.size();
+            done.notify_one();
+        }
+    }
+};
+
+detail::Profile profile{"host_loop", false};
+
+struct Help final : detail::Task {
+    explicit Help(std::shared_ptr<Loop> loop) : Task(telar::profile, 0), loop(std::move(loop)) {}
+    void run(Gpu*, void* const*) override { loop->help(); }
+
+    std::shared_ptr<Loop> loop;
+};
+
+} // namespace
+
+Crew::Crew(const Runtime& runtime) : engine_(runtime.engine().get()) {}
+
+void Crew::share(std::size_t count, std::size_t grain,
+                 const std::function<void(Range)>& step) const {
+    const std::shared_ptr<Loop> loop(new Loop{step, count, grain});
+    // The calling thread stands for one worker.
+    const std::size_t hands =
+        engine_ ? std::min<std::size_t>(engine_->cpus, divide_up(count, grain)) : 0;
+    for (std::size_t hand = 1; hand < hands; ++hand) {
+        engine_->wake();
+        engine_->launch(std::make_unique<Help>(loop), {}, {2, Where::cpu});
+    }
+    loop->help();
+    for (std::size_t done = 0; (done = loop->done) < count;) {
+        loop->done.wait(done);
+    }
+    if (loop->error) {
+        std::rethrow_exception(loop->error);
+    }
+}
+
+} // namespace telar
