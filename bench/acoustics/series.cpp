@@ -54,7 +54,8 @@ SphereSeries::SphereSeries(double wavenumber, std::optional<Phasor> admittance,
     for (std::size_t index = 0; index < count; ++index, power *= -j) {
         const auto n = static_cast<double>(index);
         const Phasor regular =
-            (2 * n + 1) * (source_height ? -j * k / (4 * std::numbers::pi) * at_source[index] : power);
+            (2 * n + 1) *
+            (source_height ? -j * k / (4 * std::numbers::pi) * at_source[index] : power);
         const Phasor slope = n / k * h[index] - h[index + 1];
         const Phasor ratio = admittance ? -(slope.real() - j * *admittance * h[index].real()) /
                                               (slope - j * *admittance * h[index])

@@ -27,7 +27,8 @@ private:
 
 /// The relative L2 distance between values and `exact(index)`, over every `step`-th index.
 template <class Exact>
-double relative_error(const std::vector<acoustics::Phasor>& values, Exact exact, std::size_t step = 1) {
+double relative_error(const std::vector<acoustics::Phasor>& values, Exact exact,
+                      std::size_t step = 1) {
     double gap = 0;
     double norm = 0;
     for (std::size_t index = 0; index < values.size(); index += step) {

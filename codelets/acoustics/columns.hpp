@@ -16,7 +16,8 @@ struct JoinColumns {
     static void run(Loops& loops, Out<Complex<T>> x, Across<Complex<double>> values,
                     In<std::uint32_t> order, double scale) {
         loops.each(x.size(), [=] TELAR_STEP(std::size_t index) {
-            x[index] = (scale * values.tiles[index % x.columns][order[index / x.columns]]).template as<T>();
+            x[index] = (scale * values.tiles[index % x.columns][order[index / x.columns]])
+                           .template as<T>();
         });
     }
 };

@@ -83,13 +83,15 @@ struct FieldMatrix {
         return sources.entry(receiver(row), source);
     }
 
-    /// Calls `use(source, part, entries)` for a run of sources.
-    template <int Parts, class Use>
-    TELAR_PORTABLE void for_each(std::uint32_t row, std::uint32_t stride, Run run, Use use) const {
+    /// Calls `use(source, part, entries)` for a run of sources. Unless `Careful` it takes them all
+    /// as distant, and returns whether they were.
+    template <int Parts, bool Careful, class Use>
+    TELAR_PORTABLE bool for_each(std::uint32_t row, std::uint32_t stride, Run run, Use use) const {
         std::array<Vector<V>, Parts> at;
         unroll<Parts>([&](auto part) {
             at[part] = V(sources.wavenumber) * receiver(row + part * stride).at.high;
         });
+        V margin(1);
         for (std::uint32_t source = run.begin; source < run.end; ++source) {
             const Distant<T> panel = distant[source];
             std::array<Vector<V>, Parts> rays;
@@ -100,7 +102,8 @@ struct FieldMatrix {
                 squared[part] = dot(rays[part], rays[part]);
                 least = part == 0 ? squared[0] : simd::least(least, squared[part]);
             });
-            if (simd::some(least <= V(panel.within))) [[unlikely]] {
+            margin = simd::least(margin, least - V(panel.within));
+            if (Careful && simd::some(least <= V(panel.within))) [[unlikely]] {
                 unroll<Parts>(
                     [&](auto part) { use(source, part, in_full(row + part * stride, source)); });
             } else {
@@ -108,6 +111,7 @@ struct FieldMatrix {
                     [&](auto part) { use(source, part, panel.dipole(rays[part], squared[part])); });
             }
         }
+        return Careful || !simd::some(margin <= V(0));
     }
 };
 
@@ -128,6 +132,51 @@ struct SumField {
                8;
     }
 
+    static constexpr std::uint32_t band = 512; ///< Of sources, summed in the precision T.
+
+    /// Each band of the sources has a layer of `partial`.
+    struct Bands {
+        FieldMatrix<T> matrix;
+        In<Complex<T>> x;
+        T* partial;
+        std::uint32_t stride, side;
+        Run sources;
+    };
+
+    /// A pass that is not careful leaves NaN where it should have been, and one that mends redoes
+    /// that.
+    template <int Parts, bool Careful, bool Mends>
+    struct Pass : Bands {
+        TELAR_PORTABLE void operator()(std::uint32_t index, std::uint32_t row) const {
+            using V = simd::Native<T>;
+            const auto& [matrix, x, partial, stride, side, sources] =
+                static_cast<const Bands&>(*this);
+            T* sums = partial + std::size_t{2} * Sides * Parts * stride * index + row;
+            if (Mends && !std::isnan(*sums)) {
+                return;
+            }
+            const std::uint32_t sides = x.columns;
+            const Run run{sources.begin + index * band,
+                          std::min(sources.end, sources.begin + (index + 1) * band)};
+            auto own = simd::zeros<V, Parts * Sides>();
+            const auto add = [&own, values = x.data, sides, first = side](
+                                 std::size_t source, auto part, const Complex<V>& entry) {
+                unroll<Sides>([&](auto s) {
+                    own[s * Parts + part].add(
+                        entry,
+                        values[source * sides + std::min(first + s, sides - 1)].template as<V>());
+                });
+            };
+            if (!matrix.template for_each<Parts, Careful>(row, stride, run, add)) {
+                own[0].re = V(std::numeric_limits<T>::quiet_NaN());
+            }
+            unroll<Parts * Sides>([&, gap = stride](auto k) {
+                simd::store<V>(sums + (k / Parts * 2 * Parts + k % Parts) * gap, Parts * gap,
+                               own[k]);
+            });
+        }
+    };
+
     template <class Loops>
     static void run(Loops& loops, Piece piece, Sum<double> sums, In<Complex<T>> x,
                     In<Distant<T>> distant, In<Receiver<T>> receivers, In<Panel<T>> panels,
@@ -135,7 +184,7 @@ struct SumField {
                     FieldWork work) {
         using V = simd::Native<T>;
         constexpr int parts = Loops::threads > 1 && Sides == 1 && sizeof(T) == 4 ? 4 : 2;
-        constexpr std::uint32_t band = 512; // of sources, summed in the precision T
+
         const FieldMatrix<T> matrix{{panels, couplings, {vertices, triangles}, T(work.wavenumber)},
                                     distant.data,
                                     &receivers[work.first + piece.rows.begin],
@@ -150,25 +199,13 @@ struct SumField {
         for (std::uint32_t side = 0; side < sides; side += Sides) {
             for (std::uint32_t first = piece.columns.begin; first < end; first += most * band) {
                 const std::size_t layers = std::min(most, divide_up(end - first, band));
-                const auto step = [=] TELAR_STEP(std::uint32_t index, std::uint32_t row) {
-                    auto own = simd::zeros<V, parts * Sides>();
-                    const Run run{first + index * band, std::min(end, first + (index + 1) * band)};
-                    matrix.template for_each<parts>(
-                        row, stride, run,
-                        [&](std::size_t source, auto part, const Complex<V>& entry) {
-                            unroll<Sides>([&](auto s) {
-                                own[s * parts + part].add(
-                                    entry, x[source * sides + std::min(side + s, sides - 1)]
-                                               .template as<V>());
-                            });
-                        });
-                    unroll<parts * Sides>([&](auto k) {
-                        simd::store<V>(partial + index * layer +
-                                           (k / parts * 2 * parts + k % parts) * stride + row,
-                                       parts * stride, own[k]);
-                    });
-                };
-                loops.template lanes<V>(layers, stride, step);
+                const Bands bands{matrix, x, partial, stride, side, {first, end}};
+                // The full rules take so many registers that a GPU first tries without them.
+                if constexpr (Loops::threads > 1) {
+                    loops.template lanes<V>(layers, stride, Pass<parts, false, false>{bands});
+                }
+                loops.template lanes<V>(layers, stride,
+                                        Pass<parts, true, (Loops::threads > 1)>{bands});
                 const std::size_t numbers = 2 * std::min<std::size_t>(Sides, sides - side);
                 loops.each(numbers * sums.rows, [=] TELAR_STEP(std::size_t index) {
                     const std::size_t number = index / sums.rows;
@@ -225,7 +262,7 @@ struct MultiplyField {
                     static_cast<std::uint32_t>(std::min(piece.columns.end, first + most_columns));
                 const auto step = [=] TELAR_STEP(std::uint32_t index, std::uint32_t row) {
                     const Run run{first + index * band, std::min(end, first + (index + 1) * band)};
-                    matrix.template for_each<parts>(
+                    matrix.template for_each<parts, true>(
                         row, rows / parts, run,
                         [&](std::size_t source, auto part, const Complex<V>& entry) {
                             simd::interleave(block + (source - first) * rows +

@@ -8,12 +8,15 @@
 
 namespace telar::acoustics {
 
+using waves::Spectrum;
+
 /// The order for panels across which the phase runs so far from the centre, and whose radius is
 /// `size` times the distance to the nearest far cell.
 inline int form_factor_order(double phase, double size, double accuracy) {
     int order = 3;
     while (order < 21 && std::pow(phase, order + 1) * inverse_factorial(order + 3) +
-                                 0.5 * std::pow(size, order + 1) > accuracy) {
+                                 0.5 * std::pow(size, order + 1) >
+                             accuracy) {
         order += 2;
     }
     return order;
@@ -40,7 +43,7 @@ struct Aggregate {
     static void run(Loops& loops, Out<T> outgoing, FarWork work, In<Complex<T>> x, In<Cell> cells,
                     In<T> vectors, In<Panel<T>> panels, In<Coupling<T>> couplings) {
         using V = simd::Native<T>;
-        const waves::Spectrum spectrum = work.chunk.spectrum;
+        const Spectrum spectrum = work.chunk.spectrum;
         const std::uint32_t passes = divide_up(x.columns, Sides);
         const auto step = [=] TELAR_STEP(std::uint32_t group, std::uint32_t lane) {
             const std::uint32_t sides = Sides == 1 ? 1 : x.columns;
@@ -78,10 +81,11 @@ struct Aggregate {
             }
             unroll<Sides>([&](auto s) {
                 if (side + s < sides) {
-                    T* target = &outgoing(group / passes, (side + s) * spectrum.numbers() + wave);
+                    T* target = &outgoing(group / passes,
+                                          (side + s) * spectrum.numbers() + Spectrum::place(wave));
                     const Complex<V> turned{-odd[s].im, odd[s].re};
-                    spectrum.store<V>(target, image, even[s] + turned);
-                    spectrum.store<V>(target, image ^ waves::Spectrum::opposite, even[s] - turned);
+                    Spectrum::store<V>(target, image, even[s] + turned);
+                    Spectrum::store<V>(target, image ^ Spectrum::opposite, even[s] - turned);
                 }
             });
         };
@@ -101,7 +105,7 @@ struct Disaggregate {
     static void run(Loops& loops, InOut<Complex<T>> y, FarWork work, Across<T> incoming,
                     In<Cell> cells, In<T> vectors, In<Strip> strips, In<Receiver<T>> receivers) {
         using V = simd::Narrow<T>;
-        const waves::Spectrum spectrum = work.chunk.spectrum;
+        const Spectrum spectrum = work.chunk.spectrum;
         const std::uint32_t passes = divide_up(y.columns, Sides);
         const auto step = [=] TELAR_STEP(std::uint32_t group, int lane) {
             const std::uint32_t sides = Sides == 1 ? 1 : y.columns;
@@ -124,16 +128,20 @@ struct Disaggregate {
                 const V across = xi_x * at.x + xi_y * at.y;
                 const V leaning = xi_x * slant.x + xi_y * slant.y;
                 unroll<2>([&](auto image) {
-                    const Complex<V> e = simd::phasor(xi_z * at.z + (image == 0 ? across : -across));
+                    const Complex<V> e =
+                        simd::phasor(xi_z * at.z + (image == 0 ? across : -across));
                     const V g = xi_z * slant.z + (image == 0 ? leaning : -leaning);
                     const Complex<V> forth = (V(1) - g) * conjugate(e);
                     const Complex<V> back = (V(1) + g) * e;
                     unroll<Sides>([&](auto s) {
-                        const T* u = values + std::min(side + s, sides - 1) * spectrum.numbers() + wave;
-                        constexpr int other = image ^ waves::Spectrum::opposite;
-                        Complex<V> both = forth * Complex<V>{V(u[2 * image * plane]),
-                                                             V(u[(2 * image + 1) * plane])};
-                        both.add(back, {V(u[2 * other * plane]), V(u[(2 * other + 1) * plane])});
+                        const T* u = values + std::min(side + s, sides - 1) * spectrum.numbers() +
+                                     Spectrum::place(wave);
+                        const auto incoming_at = [&](unsigned which) {
+                            const T* number = u + Spectrum::place(0, which);
+                            return Complex<V>{V(number[0]), V(number[Spectrum::block])};
+                        };
+                        Complex<V> both = forth * incoming_at(image);
+                        both.add(back, incoming_at(image ^ Spectrum::opposite));
                         sums[s] = sums[s] + both;
                     });
                 });

@@ -22,8 +22,8 @@ struct Emitter {
     }
 };
 
-/// Column c of `b` becomes −(p + β ∂p/∂n) of the emitters from starts[c] on, less `driven`: what the
-/// prescribed values give at these receivers, which are those from `first` on.
+/// Column c of `b` becomes −(p + β ∂p/∂n) of the emitters from starts[c] on, less `driven`: what
+/// the prescribed values give at these receivers, which are those from `first` on.
 template <class T>
 struct RightSide {
     static constexpr auto name = "incident";

@@ -91,8 +91,8 @@ struct Interleaved {
         return sums;
     }
 
-    /// Overwrites a row with its part of L and U, and a pivot with its inverse, given the rows above.
-    /// Pivots are taken as they come: the diagonal leads in these matrices.
+    /// Overwrites a row with its part of L and U, and a pivot with its inverse, given the rows
+    /// above. Pivots are taken as they come: the diagonal leads in these matrices.
     template <class V>
     TELAR_PORTABLE void eliminate(int row) const {
         const int above = std::min(row, order);
@@ -160,10 +160,12 @@ struct BuildInverse {
             const auto fill = [=] TELAR_STEP(std::uint32_t group, int lane) {
                 const std::uint32_t matrix = group % count;
                 const int row = static_cast<int>(group / count) * narrow + lane;
-                const std::uint32_t* pattern = &patterns(std::min(first + matrix, patterns.rows - 1), 0);
+                const std::uint32_t* pattern =
+                    &patterns(std::min(first + matrix, patterns.rows - 1), 0);
                 const Receiver<V> receiver = in_lanes<V>([&](int l) {
                     const std::uint32_t panel = pattern[row + l];
-                    return collocation_point(panels[panel == no_panel ? pattern[order - 1] : panel], beta);
+                    return collocation_point(panels[panel == no_panel ? pattern[order - 1] : panel],
+                                             beta);
                 });
                 for (int column = 0; column < order; ++column) {
                     const Complex<V> entries = pattern[column] == no_panel
@@ -194,7 +196,8 @@ struct BuildInverse {
                 for (int column = 0; column < order; ++column) {
                     Complex<V> value{V(T(column == unit)), V(0)};
                     for (int k = unit; k < column; ++k) {
-                        value = value - own.template load<V>(row, k) * own.template load<V>(k, column);
+                        value =
+                            value - own.template load<V>(row, k) * own.template load<V>(k, column);
                     }
                     simd::store<V>(own.at(row, column), batch,
                                    value * own.template load<V>(column, column));
@@ -231,8 +234,9 @@ struct ApplyInverse {
             auto sum = Complex<V>::zero();
             for (std::size_t column = 0; column < patterns.columns; ++column) {
                 const std::uint32_t panel = patterns(index, column);
-                sum.add(simd::load<V>(&inverse(index, column * column_numbers + lane), simd::narrow),
-                        x(panel == no_panel ? 0 : panel, side).template as<V>());
+                sum.add(
+                    simd::load<V>(&inverse(index, column * column_numbers + lane), simd::narrow),
+                    x(panel == no_panel ? 0 : panel, side).template as<V>());
             }
             strips[work.strips.begin + index].for_rows(
                 lane, sum, [&](std::size_t row, auto value) { y(row, side) = value; });

@@ -6,9 +6,8 @@ namespace telar::acoustics {
 namespace {
 
 template <template <class, int> class... Kernels>
-using BySides =
-    GpuBodies<Looped<Kernels<float, 1>>..., Looped<Kernels<float, many_sides>>...,
-              Looped<Kernels<double, 1>>..., Looped<Kernels<double, many_sides>>...>;
+using BySides = GpuBodies<Looped<Kernels<float, 1>>..., Looped<Kernels<float, many_sides>>...,
+                          Looped<Kernels<double, 1>>..., Looped<Kernels<double, many_sides>>...>;
 
 const GpuLoops<BuildPanels, Collocate, BuildNear, GatherRows, FindPatterns, BuildInverse,
                ApplyInverse, RightSide>

@@ -59,7 +59,8 @@ TELAR_PORTABLE void multiply_strip(Out<Complex<T>> y, In<Complex<T>> x, const St
     });
     unroll<Sides>([&](auto s) {
         if (side + s < sides) {
-            strip.for_rows(lane, sums[s], [&](std::size_t row, auto sum) { y(row, side + s) = sum; });
+            strip.for_rows(lane, sums[s],
+                           [&](std::size_t row, auto sum) { y(row, side + s) = sum; });
         }
     });
 }

@@ -109,8 +109,9 @@ struct CardLoops {
     template <class Step>
     void each(std::size_t count, const Step& step) {
         if (count > 0) {
-            loops::run_each<<<divide_up(count, loops::block_size), loops::block_size, 0,
-                              gpu.stream>>>(count, step);
+            loops::
+                run_each<<<divide_up(count, loops::block_size), loops::block_size, 0, gpu.stream>>>(
+                    count, step);
         }
     }
 
@@ -120,8 +121,9 @@ struct CardLoops {
         const std::size_t most = (std::size_t{1} << 31) / std::max<std::size_t>(count, 1);
         for (std::size_t first = 0; first < groups && count > 0; first += most) {
             const std::size_t all = std::min(most, groups - first) * count;
-            loops::run_lanes<<<divide_up(all, loops::block_size), loops::block_size, 0,
-                               gpu.stream>>>(first, all, count, step);
+            loops::
+                run_lanes<<<divide_up(all, loops::block_size), loops::block_size, 0, gpu.stream>>>(
+                    first, all, count, step);
         }
     }
 

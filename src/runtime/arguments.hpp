@@ -97,7 +97,8 @@ private:
     }
 
     Engine& engine_;
-    std::array<Access, arrays(static_cast<Parameters<C>*>(nullptr)) == 0 ? most_tiles : most_buffers>
+    std::array<Access,
+               arrays(static_cast<Parameters<C>*>(nullptr)) == 0 ? most_tiles : most_buffers>
         accesses_;
     std::size_t count_ = 0;
 };

@@ -61,7 +61,8 @@ inline constexpr std::size_t most_tiles_across = 128;
 /// Which tiles of an array a task reads.
 using TileSet = std::bitset<most_tiles_across>;
 
-/// Read only: an array that is cut into tiles of `tile_rows` rows, of which the task has some or all.
+/// Read only: an array that is cut into tiles of `tile_rows` rows, of which the task has some or
+/// all.
 template <class T>
 struct Across {
     std::array<const T*, most_tiles_across> tiles{}; ///< Null where the task does not have one.

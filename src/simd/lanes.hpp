@@ -71,8 +71,8 @@ V least(V a, V b) {
 }
 
 template <class T>
-using Narrow =
-    std::conditional_t<(width<Native<T>> > narrow), xsimd::make_sized_batch_t<T, narrow>, Native<T>>;
+using Narrow = std::conditional_t<(width<Native<T>> > narrow), xsimd::make_sized_batch_t<T, narrow>,
+                                  Native<T>>;
 
 template <class V>
 V load(const Scalar<V>* from) {

@@ -42,8 +42,9 @@ Tiled<double> direct_field(const Panels<T>& panels, const Grain& grain,
     const double wavenumber = panels.quadrature.wavenumber;
     const Replicated<Distant<T>> distant(runtime, size, 1);
     for (const auto& tile : distant) {
-        runtime.submit<Looped<BuildDistant<T>>>(panels.hints, tile, panels.panels.beside(tile),
-                                                Quadrature{wavenumber, plain ? panels.quadrature.accuracy : 0});
+        runtime.submit<Looped<BuildDistant<T>>>(
+            panels.hints, tile, panels.panels.beside(tile),
+            Quadrature{wavenumber, plain ? panels.quadrature.accuracy : 0});
     }
     const bool shared = method == Direct::heterogeneous;
     const Grain workers = method == Direct::small_blocks ? grain.on_cores() : grain;
@@ -51,7 +52,8 @@ Tiled<double> direct_field(const Panels<T>& panels, const Grain& grain,
     const std::size_t tile_rows =
         workers.tile_rows(receivers.rows(), shared ? 0 : flops, 16.0 * sides * receivers.rows());
     Tiled<double> sums(runtime, receivers.rows(), std::max<std::size_t>(tile_rows, 16), 2 * sides);
-    const std::size_t block = method == Direct::small_blocks ? std::clamp<std::size_t>(sides, 16, 128) : 512;
+    const std::size_t block =
+        method == Direct::small_blocks ? std::clamp<std::size_t>(sides, 16, 128) : 512;
     const auto submit = [&]<class Kernel>(Kernel) {
         for (std::size_t index = 0; const Tile<double>& tile : sums) {
             const auto with = [&](auto call) {
@@ -63,10 +65,12 @@ Tiled<double> direct_field(const Panels<T>& panels, const Grain& grain,
             runtime.submit<Zero>(workers.hints(), tile);
             with([&](const auto&... arguments) {
                 if (shared) {
-                    const Grid grid{.rows = tile.rows(), .columns = size, .row_grain = 32, .column_grain = 512};
+                    const Grid grid{
+                        .rows = tile.rows(), .columns = size, .row_grain = 32, .column_grain = 512};
                     submit_split<Looped<Kernel>>(runtime, grid, arguments...);
                 } else {
-                    runtime.submit<Looped<Kernel>>(workers.hints(), Piece{{0, tile.rows()}, {0, size}}, arguments...);
+                    runtime.submit<Looped<Kernel>>(
+                        workers.hints(), Piece{{0, tile.rows()}, {0, size}}, arguments...);
                 }
             });
         }
@@ -84,9 +88,11 @@ Tiled<double> direct_field(const Panels<T>& panels, const Grain& grain,
     return sums;
 }
 
-template Tiled<double> direct_field(const Panels<float>&, const Grain&, const Replicated<Receiver<float>>&,
-                                    const Densities<float>&, Direct, bool);
-template Tiled<double> direct_field(const Panels<double>&, const Grain&, const Replicated<Receiver<double>>&,
-                                    const Densities<double>&, Direct, bool);
+template Tiled<double> direct_field(const Panels<float>&, const Grain&,
+                                    const Replicated<Receiver<float>>&, const Densities<float>&,
+                                    Direct, bool);
+template Tiled<double> direct_field(const Panels<double>&, const Grain&,
+                                    const Replicated<Receiver<double>>&, const Densities<double>&,
+                                    Direct, bool);
 
 } // namespace telar::acoustics

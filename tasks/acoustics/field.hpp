@@ -25,8 +25,9 @@ struct FieldResult {
 };
 
 /// Throws InputError on bad options, as `field` does.
-Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid, std::size_t configurations,
-                  std::span<const Point> receivers, const FieldOptions& options = {});
+Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid,
+                  std::size_t configurations, std::span<const Point> receivers,
+                  const FieldOptions& options = {});
 
 /// The scattered field at receivers in the fluid, however close to the surface. Inside the body it
 /// is minus the incident field; on the surface it has no meaning. Every rank gets the whole result.

@@ -34,17 +34,22 @@ SolutionLayers<T>::SolutionLayers(const Panels<T>& panels, const Layout& layout,
                           {runtime, std::vector<Coupling<T>>{{{pressure, 0}, {1 - pressure, 0}}}}});
         for (const auto& tile : layers.back().x) {
             for (std::size_t index = configurations.begin; index < configurations.end; ++index) {
-                const std::span values(reinterpret_cast<const Complex<double>*>((*layer)[index].data()),
-                                       layout.size());
+                const std::span values(
+                    reinterpret_cast<const Complex<double>*>((*layer)[index].data()),
+                    layout.size());
                 if (runtime.ranks() == 1) {
-                    borrowed_.push_back(Tiled<Complex<double>>::borrow(runtime, values, values.size())[0]);
-                } else if (const auto host = borrowed_.emplace_back(runtime, values.size(), 1, tile.owner()).write();
+                    borrowed_.push_back(
+                        Tiled<Complex<double>>::borrow(runtime, values, values.size())[0]);
+                } else if (const auto host =
+                               borrowed_.emplace_back(runtime, values.size(), 1, tile.owner())
+                                   .write();
                            host.size() > 0) {
                     std::ranges::copy(values, host.begin());
                 }
             }
-            runtime.submit<Looped<JoinColumns<T>>>(panels.hints, tile, std::span(borrowed_).last(configurations.size()),
-                                                   panels.order.beside(tile), pressure == 1 ? 1 : layout.unit);
+            runtime.submit<Looped<JoinColumns<T>>>(
+                panels.hints, tile, std::span(borrowed_).last(configurations.size()),
+                panels.order.beside(tile), pressure == 1 ? 1 : layout.unit);
         }
     }
 }

@@ -29,13 +29,13 @@ struct GmresResult {
     Vectors<T> solution;
     Vectors<T> product;          ///< A times the solution.
     std::vector<double> norms{}; ///< Of b.
-    /// For each column, before each of its iterations and after the last. The end of a cycle has the
-    /// residual that the solution really leaves.
+    /// For each column, before each of its iterations and after the last. The end of a cycle has
+    /// the residual that the solution really leaves.
     std::vector<std::vector<double>> residuals{};
 };
 
-/// GMRES from zero, preconditioned on the right if at all, for all columns in step. It returns what it has
-/// reached at the limit of iterations, or when a cycle gains nothing. Collective.
+/// GMRES from zero, preconditioned on the right if at all, for all columns in step. It returns what
+/// it has reached at the limit of iterations, or when a cycle gains nothing. Collective.
 template <class T>
 GmresResult<T> gmres(Runtime& runtime, const Operator<T>& matrix, const Operator<T>& preconditioner,
                      const Vectors<T>& b, const GmresOptions& options);
@@ -43,7 +43,8 @@ GmresResult<T> gmres(Runtime& runtime, const Operator<T>& matrix, const Operator
 /// Vectors of the same shape, or with other columns; undefined.
 template <class T>
 Vectors<T> like(Runtime& runtime, const Vectors<T>& vectors, std::size_t columns = 0) {
-    return {runtime, vectors.rows(), vectors.tile_rows(), columns == 0 ? vectors.columns() : columns};
+    return {runtime, vectors.rows(), vectors.tile_rows(),
+            columns == 0 ? vectors.columns() : columns};
 }
 
 } // namespace telar::krylov

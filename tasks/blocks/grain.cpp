@@ -17,9 +17,9 @@ Grain::Grain(Runtime& runtime) : ranks(runtime.ranks()) {
             ? 0
             : machine.cards[0].memory_bytes / std::ranges::count(cards, cards[runtime.rank()]);
     cpus = gpus = host_bytes = card_bytes = std::numeric_limits<std::size_t>::max();
-    for (const std::string& text : runtime.gather(
-             fmt::format("{} {} {} {}", runtime.cpus(), runtime.gpus(),
-                         machine.memory_bytes / std::ranges::count(hosts, machine.host), own_card))) {
+    for (const std::string& text : runtime.gather(fmt::format(
+             "{} {} {} {}", runtime.cpus(), runtime.gpus(),
+             machine.memory_bytes / std::ranges::count(hosts, machine.host), own_card))) {
         std::istringstream numbers(text);
         for (std::size_t* least : {&cpus, &gpus, &host_bytes, &card_bytes}) {
             std::size_t number = 0;

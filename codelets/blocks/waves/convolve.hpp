@@ -19,7 +19,7 @@ struct WaveBlock {
 
     /// The real part of a wave in a cell's values, seen in a mirror.
     TELAR_PORTABLE std::size_t place(std::uint32_t wave, unsigned mirror = 0) const {
-        return 2 * (wave / spectrum.plane() ^ mirror) * spectrum.plane() + wave % spectrum.plane();
+        return Spectrum::place(wave % spectrum.plane(), wave / spectrum.plane() ^ mirror);
     }
     double flops(std::size_t transforms) const {
         const double size = 1.0 * shape[0] * shape[1] * shape[2];
@@ -36,9 +36,10 @@ void transform_translators(Loops& loops, Complex<T>* spectra, std::size_t count,
         const Mirrored translator = layout[index % layout.rows];
         Complex<T> value{0, 0};
         if (translator.bits != no_translator.bits) {
-            const T* at = &translators(
-                translator.index(), block.place(block.first + index / layout.rows, translator.image()));
-            value = {scale * at[0], scale * at[block.spectrum.plane()]};
+            const T* at =
+                &translators(translator.index(),
+                             block.place(block.first + index / layout.rows, translator.image()));
+            value = {scale * at[0], scale * at[Spectrum::block]};
         }
         spectra[index] = value;
     });
@@ -91,15 +92,17 @@ struct Convolve {
         for (std::size_t first = 0; first < result.rows; first += batch, block.first += batch) {
             const Complex<T>* spectra = kept.rows == 0 ? grids + batch * size : &kept(first, 0);
             if (kept.rows == 0) {
-                transform_translators(loops, grids + batch * size, batch, translators, layout, block);
+                transform_translators(loops, grids + batch * size, batch, translators, layout,
+                                      block);
             }
             for (std::size_t side = 0; side < block.sides; ++side) {
-                loops.each(batch * size, [=] TELAR_STEP(std::size_t index) { grids[index] = {0, 0}; });
+                loops.each(batch * size,
+                           [=] TELAR_STEP(std::size_t index) { grids[index] = {0, 0}; });
                 loops.each(points.rows * batch, [=] TELAR_STEP(std::uint32_t index) {
                     const T* at = outgoing.row(index / batch) + side * block.spectrum.numbers() +
                                   block.place(block.first + index % batch);
-                    grids[index % batch * size + points[index / batch]] = {
-                        at[0], at[block.spectrum.plane()]};
+                    grids[index % batch * size + points[index / batch]] = {at[0],
+                                                                           at[Spectrum::block]};
                 });
                 fft(loops, grids, {block.shape, static_cast<int>(batch)});
                 loops.each(batch * size, [=] TELAR_STEP(std::size_t index) {
@@ -109,7 +112,8 @@ struct Convolve {
                 loops.each(points.rows * batch, [=] TELAR_STEP(std::uint32_t index) {
                     const std::uint32_t wave = index / static_cast<std::uint32_t>(points.rows);
                     const std::size_t cell = index - wave * points.rows;
-                    result(first + wave, cell * block.sides + side) = grids[wave * size + points[cell]];
+                    result(first + wave, cell * block.sides + side) =
+                        grids[wave * size + points[cell]];
                 });
             }
         }
@@ -129,10 +133,11 @@ struct CollectWaves {
         loops.each(incoming.size() / 2, [=] TELAR_STEP(std::size_t index) {
             const std::size_t group = index / waves;
             const auto wave = static_cast<std::uint32_t>(index % waves);
-            const Complex<T> value = results.row(wave)[std::size_t{chunk.first} * chunk.sides + group];
+            const Complex<T> value =
+                results.row(wave)[std::size_t{chunk.first} * chunk.sides + group];
             T* at = &incoming[group * chunk.spectrum.numbers() + block.place(wave)];
             at[0] = value.re;
-            at[chunk.spectrum.plane()] = value.im;
+            at[Spectrum::block] = value.im;
         });
     }
 };

@@ -5,6 +5,8 @@
 
 #include <telar/codelets/blocks/waves/spectrum.hpp>
 
+#include <span>
+
 namespace telar::waves {
 
 /// One input of a stencil. Between rings, a table has a row for each ring of the result, and one
@@ -24,37 +26,65 @@ template <class V, class T>
 TELAR_PORTABLE void add_between_rings(Images<V>& sums, const T* values, Spectrum from,
                                       In<Term<T>> stencil, std::uint32_t wave) {
     const std::uint32_t ring = wave / from.columns;
-    values += wave - ring * from.columns;
-    for (std::uint32_t index = 0; index < stencil.columns; ++index) {
-        const Term<T>& term = stencil(ring, index);
-        const T* input = values + term.input.index() * from.columns;
+    const std::uint32_t column = wave - ring * from.columns;
+    for (const Term<T>& term : std::span(&stencil(ring, 0), stencil.columns)) {
+        const T* input = values + Spectrum::place(term.input.index() * from.columns + column);
         const V weight(term.weights[0]);
         unroll<Spectrum::images>([&](auto image) {
-            sums[image].add(weight, from.load<V>(input, image ^ term.input.image()));
+            sums[image].add(weight, Spectrum::load<V>(input, image ^ term.input.image()));
         });
     }
 }
 
-/// The lanes from `wave` on of a spectrum with the same rings as `from`, and so many columns.
-template <class V, class T>
-TELAR_PORTABLE Images<V> along_rings(const T* values, Spectrum from, In<Term<T>> stencil,
-                                     std::uint32_t wave, std::uint32_t columns) {
-    const std::uint32_t ring = wave / columns;
-    const bool shared = stencil.rows * simd::narrow == columns;
-    const std::uint32_t row = (shared ? wave - ring * columns : wave) / simd::narrow;
-    values += ring * from.columns;
-    auto sums = simd::zeros<V, Spectrum::images>();
-    for (std::uint32_t index = 0; index < stencil.columns; ++index) {
-        const Term<T>& term = stencil(row, index);
-        const V weights = simd::load<V>(&term.weights[wave % simd::narrow]);
-        unroll<Spectrum::images>([&](auto image) {
-            const T* input =
-                values + term.input.index() + 2 * (image ^ term.input.image()) * from.plane();
-            sums[image].add(weights, {V(input[0]), V(input[from.plane()])});
-        });
+/// The layout of the workspace from which `along_rings` reads single numbers. On a GPU a wave's
+/// images lie together, which takes half the loads. A core would lose more in writing them so.
+template <class Loops, class T>
+struct Staged {
+    static constexpr bool by_wave = Loops::threads > 1;
+
+    template <class V>
+    TELAR_PORTABLE static void store(T* values, std::uint32_t wave, const Images<V>& images) {
+        if constexpr (by_wave) {
+            struct alignas(16) Whole {
+                Images<V> images;
+            };
+            reinterpret_cast<Whole*>(values)[wave] = {images};
+        } else {
+            Spectrum::store<V>(values + Spectrum::place(wave), images);
+        }
     }
-    return sums;
-}
+
+    /// The lanes from `wave` on of a spectrum with the same rings as `from`, and so many columns.
+    template <class V>
+    TELAR_PORTABLE static Images<V> along_rings(const T* values, Spectrum from, In<Term<T>> stencil,
+                                                std::uint32_t wave, std::uint32_t columns) {
+        const std::uint32_t ring = wave / columns;
+        const bool shared = stencil.rows * simd::narrow == columns;
+        const Term<T>* terms = &stencil((shared ? wave - ring * columns : wave) / simd::narrow, 0);
+        const std::uint32_t first = ring * from.columns;
+        auto sums = simd::zeros<V, Spectrum::images>();
+        for (int index = 0; index < static_cast<int>(stencil.columns); ++index) {
+            const V weights = simd::load<V>(&terms[index].weights[wave % simd::narrow]);
+            const Mirrored input = terms[index].input; // along a ring, only x and y are mirrored
+
+            unroll<Spectrum::images>([&](auto image) {
+                if constexpr (by_wave) {
+
+                    sums[image].add(weights, (reinterpret_cast<const Complex<T>*>(values) +
+                                              std::size_t{Spectrum::images} * first +
+                                              (input.bits ^ image % 2))[image / 2 * 2]);
+                } else {
+                    const T* number = values +
+                                      (Spectrum::place(first + input.index(), input.image()) ^
+                                       Spectrum::place(0, image % 2)) +
+                                      Spectrum::place(0, image & 2);
+                    sums[image].add(weights, {V(number[0]), V(number[Spectrum::block])});
+                }
+            });
+        }
+        return sums;
+    }
+};
 
 /// Adds the children's F to their parents'. `shifts` has e^{jξ·(child − parent)} for each octant.
 template <class T>
@@ -73,38 +103,43 @@ struct Interpolate {
         const Spectrum parent = chunk.spectrum;
         const Spectrum between{parent.rings, child.columns};
         const std::size_t groups = parents.rows * chunk.sides;
-        const std::size_t batch = std::min(
-            groups, divide_up(Loops::batch_bytes, 8 * between.numbers() * sizeof(T)));
+        const std::size_t batch =
+            std::min(groups, divide_up(Loops::batch_bytes, 8 * between.numbers() * sizeof(T)));
         T* work = loops.template workspace<T>(batch * 8 * between.numbers());
         for (std::uint32_t first = 0; first < groups; first += batch) {
             const std::size_t count = std::min(batch, groups - first);
             const auto across = [=] TELAR_STEP(std::uint32_t slot, std::size_t wave) {
                 const std::uint32_t group = first + slot / 8;
                 const Cell& cell = cells[chunk.first + group / chunk.sides];
-                if (slot % 8 < simd::count_bits(cell.children)) {
+                if (slot % 8 < simd::count_bits(cell.children) && cell.sources.size() > 0) {
                     auto sums = simd::zeros<V, Spectrum::images>();
                     add_between_rings<V>(sums,
                                          children.row(cell.first_child + slot % 8) +
                                              group % chunk.sides * child.numbers(),
                                          child, rings, wave);
-                    between.store<V>(work + slot * between.numbers() + wave, sums);
+                    Staged<Loops, T>::store(work + slot * between.numbers(), wave, sums);
                 }
             };
             loops.template lanes<V>(8 * count, between.plane(), across);
             const auto along = [=] TELAR_STEP(std::uint32_t index, std::size_t wave) {
                 const std::uint32_t group = first + index;
-                T* target = &parents[group * parent.numbers() + wave];
+                const Cell& cell = cells[chunk.first + group / chunk.sides];
+                if (cell.sources.size() == 0) {
+                    return;
+                }
+                T* target = &parents[group * parent.numbers() + Spectrum::place(wave)];
                 const T* values = work + std::size_t{8} * index * between.numbers();
-                Images<V> sums = parent.load<V>(target);
-                for (unsigned left = cells[chunk.first + group / chunk.sides].children; left != 0;
+                Images<V> sums = Spectrum::load<V>(target);
+                for (unsigned left = cell.children; left != 0;
                      left &= left - 1, values += between.numbers()) {
-                    const auto fine = along_rings<V>(values, between, columns, wave, parent.columns);
-                    const T* shift = &shifts(simd::first_bit(left), wave);
+                    const auto fine = Staged<Loops, T>::template along_rings<V>(
+                        values, between, columns, wave, parent.columns);
+                    const T* shift = &shifts(simd::first_bit(left), Spectrum::place(wave));
                     unroll<Spectrum::images>([&](auto image) {
-                        sums[image].add(parent.load<V>(shift, image), fine[image]);
+                        sums[image].add(Spectrum::load<V>(shift, image), fine[image]);
                     });
                 }
-                parent.store<V>(target, sums);
+                Spectrum::store<V>(target, sums);
             };
             loops.template lanes<V>(count, parent.plane(), along);
         }
@@ -142,30 +177,34 @@ struct Anterpolate {
                     return;
                 }
                 const T* values = parents.row(cell.parent) +
-                                  (first + index) % chunk.sides * parent.numbers() + wave;
+                                  (first + index) % chunk.sides * parent.numbers() +
+                                  Spectrum::place(wave);
+                Images<Wide> images = Spectrum::load<Wide>(values);
                 unroll<Spectrum::images>([&](auto image) {
-                    parent.store<Wide>(
-                        shifted + index * parent.numbers() + wave, image,
-                        conjugate(parent.load<Wide>(&shifts(cell.octant(), wave), image)) *
-                            parent.load<Wide>(values, image));
+                    images[image] = conjugate(Spectrum::load<Wide>(
+                                        &shifts(cell.octant(), Spectrum::place(wave)), image)) *
+                                    images[image];
                 });
+                Staged<Loops, T>::store(shifted + index * parent.numbers(), wave, images);
             };
             loops.template lanes<Wide>(count, parent.plane(), shift);
             const auto along = [=] TELAR_STEP(std::uint32_t index, std::size_t wave) {
                 if (cells[chunk.first + (first + index) / chunk.sides].targets.size() > 0) {
-                    between.store<V>(work + index * between.numbers() + wave,
-                                     along_rings<V>(shifted + index * parent.numbers(), parent,
-                                                    columns, wave, child.columns));
+                    Spectrum::store<V>(work + index * between.numbers() + Spectrum::place(wave),
+                                       Staged<Loops, T>::template along_rings<V>(
+                                           shifted + index * parent.numbers(), parent, columns,
+                                           wave, child.columns));
                 }
             };
             loops.template lanes<V>(count, between.plane(), along);
             const auto across = [=] TELAR_STEP(std::uint32_t index, std::size_t wave) {
                 if (cells[chunk.first + (first + index) / chunk.sides].targets.size() > 0) {
-                    T* target = &children[(first + index) * child.numbers() + wave];
-                    Images<V> sums = child.load<V>(target);
+                    T* target =
+                        &children[(first + index) * child.numbers() + Spectrum::place(wave)];
+                    Images<V> sums = Spectrum::load<V>(target);
                     add_between_rings<V>(sums, work + index * between.numbers(), between, rings,
                                          wave);
-                    child.store<V>(target, sums);
+                    Spectrum::store<V>(target, sums);
                 }
             };
             loops.template lanes<V>(count, child.plane(), across);

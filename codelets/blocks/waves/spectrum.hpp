@@ -15,34 +15,41 @@ namespace telar::waves {
 using simd::Complex;
 
 /// How a cell's values lie in memory. The wave vectors are a quadrant of rings × columns, and its
-/// three mirror images: bit 0 of an image negates x and y, and bit 1 negates z. Each image has a
-/// plane of real parts and then one of imaginary parts.
+/// three mirror images: bit 0 of an image negates x and y, and bit 1 negates z. A block of
+/// 16 waves has the real and then the imaginary parts of each image in turn, so that all of a
+/// wave's numbers lie at fixed distances.
 struct Spectrum {
     static constexpr int images = 4;
     static constexpr int opposite = 3; ///< The image that holds −ξ.
+    static constexpr int block = 16;
 
     std::uint32_t rings = 0;
-    std::uint32_t columns = 0; ///< A multiple of `simd::narrow`; and a plane is one of 16.
+    std::uint32_t columns = 0; ///< A multiple of `simd::narrow`; and the quadrant is whole blocks.
 
     TELAR_PORTABLE std::uint32_t plane() const { return rings * columns; }
     TELAR_PORTABLE std::uint32_t waves() const { return images * plane(); }
     TELAR_PORTABLE std::size_t numbers() const { return std::size_t{2} * waves(); }
 
+    /// The real part of a wave of the quadrant. The loads and stores below take that address.
+    TELAR_PORTABLE static std::uint32_t place(std::uint32_t wave, unsigned image = 0) {
+        return wave / block * (2 * images * block) + 2 * block * image + wave % block;
+    }
+
     template <class V>
-    TELAR_PORTABLE Complex<V> load(const simd::Scalar<V>* at, unsigned image) const {
-        return simd::load<V>(at + 2 * image * plane(), plane());
+    TELAR_PORTABLE static Complex<V> load(const simd::Scalar<V>* at, unsigned image) {
+        return simd::load<V>(at + place(0, image), block);
     }
     template <class V>
-    TELAR_PORTABLE void store(simd::Scalar<V>* at, unsigned image, const Complex<V>& value) const {
-        simd::store<V>(at + 2 * image * plane(), plane(), value);
+    TELAR_PORTABLE static void store(simd::Scalar<V>* at, unsigned image, const Complex<V>& value) {
+        simd::store<V>(at + place(0, image), block, value);
     }
     template <class V>
-    TELAR_PORTABLE void store(simd::Scalar<V>* at,
-                              const std::array<Complex<V>, images>& values) const {
+    TELAR_PORTABLE static void store(simd::Scalar<V>* at,
+                                     const std::array<Complex<V>, images>& values) {
         unroll<images>([&](auto image) { store<V>(at, image, values[image]); });
     }
     template <class V>
-    TELAR_PORTABLE std::array<Complex<V>, images> load(const simd::Scalar<V>* at) const {
+    TELAR_PORTABLE static std::array<Complex<V>, images> load(const simd::Scalar<V>* at) {
         std::array<Complex<V>, images> values;
         unroll<images>([&](auto image) { values[image] = load<V>(at, image); });
         return values;

@@ -56,12 +56,12 @@ struct BuildTranslators {
             }
             const V scale = V(wavenumber / (16 * pi * pi)) * simd::load<V>(&waves(3, wave));
             unroll<Spectrum::images>([&](auto image) {
-                T* target = &translators(row, 2 * image * spectrum.plane() + wave);
+                T* target = &translators(row, Spectrum::place(wave, image));
                 const auto re = simd::spread(scale * sums[image].im);
                 const auto im = simd::spread(-scale * sums[image].re);
                 for (int lane = 0; lane < simd::width<V>; ++lane) {
                     target[lane] = static_cast<T>(re[lane]);
-                    target[lane + spectrum.plane()] = static_cast<T>(im[lane]);
+                    target[lane + Spectrum::block] = static_cast<T>(im[lane]);
                 }
             });
         };
@@ -89,7 +89,7 @@ struct Translate {
         const Spectrum spectrum = chunk.spectrum;
         const auto step = [=] TELAR_STEP(std::uint32_t group, std::size_t lane) {
             const std::uint32_t cell = chunk.first + group / chunk.sides;
-            const std::size_t wave = lane * parts;
+            const std::uint32_t wave = Spectrum::place(lane * parts);
             const std::size_t place = group % chunk.sides * spectrum.numbers() + wave;
             for (unsigned first = 0; first < Spectrum::images; first += images) {
                 auto sums = simd::zeros<V, Spectrum::images>();
@@ -101,19 +101,19 @@ struct Translate {
                         const unsigned image = first + k / parts;
                         constexpr int shift = k % parts * simd::width<V>;
                         sums[k].add(
-                            spectrum.load<V>(translator + shift, image ^ pair.translator.image()),
-                            spectrum.load<V>(source + shift, image));
+                            Spectrum::load<V>(translator + shift, image ^ pair.translator.image()),
+                            Spectrum::load<V>(source + shift, image));
                     });
                 }
                 unroll<Spectrum::images>([&](auto k) {
-                    spectrum.store<V>(
+                    Spectrum::store<V>(
                         &incoming[group * spectrum.numbers() + wave + k % parts * simd::width<V>],
                         first + k / parts, sums[k]);
                 });
             }
         };
         loops.template lanes<V>(incoming.rows * chunk.sides, spectrum.plane() / parts, step,
-                                16 / parts);
+                                Spectrum::block / parts);
     }
 };
 

@@ -60,7 +60,7 @@ Spectrum Basis::spectrum() const {
     const auto rings = static_cast<std::uint32_t>(on_sphere() ? order / 2 + 1 : order / 2);
     const auto columns = static_cast<std::uint32_t>(
         simd::narrow * divide_up(on_sphere() ? order + 1 : order * order / 2, simd::narrow));
-    if (rings * columns % 16 == 0) {
+    if (rings * columns % Spectrum::block == 0) {
         return {rings, columns};
     }
     return on_sphere() ? Spectrum{rings + 1, columns} : Spectrum{rings, columns + simd::narrow};

@@ -141,19 +141,18 @@ std::vector<double> lattice_translators(const Crew& crew, const Basis& basis,
     const std::size_t half = n * n / 2;
     std::vector<double> table(offsets.size() * spectrum.numbers());
     crew.share(offsets.size(), 1, [&](Range row) {
-        double* plane = &table[row.begin * spectrum.numbers()];
+        double* numbers = &table[row.begin * spectrum.numbers()];
         const std::vector<Complex<double>> values =
             fit_kernel(basis, fit, places, offsets[row.begin]);
-        for (unsigned image = 0; image < Spectrum::images;
-             ++image, plane += std::size_t{2} * spectrum.plane()) {
+        for (unsigned image = 0; image < Spectrum::images; ++image) {
             for (std::size_t index = 0; index < n / 2 * half; ++index) {
                 const std::size_t ring = index / half;
                 const std::size_t column = index % half;
                 const std::size_t z = (image & 2) != 0 ? n / 2 - 1 - ring : n / 2 + ring;
                 const std::size_t xy = (image & 1) != 0 ? half - 1 - column : half + column;
-                plane[ring * spectrum.columns + column] = values[z * n * n + xy].re;
-                plane[ring * spectrum.columns + column + spectrum.plane()] =
-                    values[z * n * n + xy].im;
+                double* at = numbers + Spectrum::place(ring * spectrum.columns + column, image);
+                at[0] = values[z * n * n + xy].re;
+                at[Spectrum::block] = values[z * n * n + xy].im;
             }
         }
     });

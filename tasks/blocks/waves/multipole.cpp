@@ -21,8 +21,10 @@ Buffer<T> shift_table(const Crew& crew, const Basis& parent) {
                 return (signs >> axis & 1) != 0 ? axes[axis] : conjugate(axes[axis]);
             };
             const Complex<double> shift = factor(0) * factor(1) * factor(2);
-            table[std::size_t{2} * row * spectrum.plane() + index] = static_cast<T>(shift.re);
-            table[std::size_t{2 * row + 1} * spectrum.plane() + index] = static_cast<T>(shift.im);
+            T* at = &table[row / Spectrum::images * spectrum.numbers() +
+                           Spectrum::place(index, row % Spectrum::images)];
+            at[0] = static_cast<T>(shift.re);
+            at[Spectrum::block] = static_cast<T>(shift.im);
         }
     };
     crew.share(waves.size(), 1024, [&](Range range) {

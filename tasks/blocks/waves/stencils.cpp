@@ -38,7 +38,8 @@ std::vector<Weight> predict(const Vector3& target, const std::vector<Vector3>& n
             return value - std::inner_product(row.begin(), row.end(), other.begin(), Real{0});
         };
         for (const std::vector<Real>& above : factor) {
-            row.push_back(less_row(covariance(node, nodes[order[row.size()]]), above) / above.back());
+            row.push_back(less_row(covariance(node, nodes[order[row.size()]]), above) /
+                          above.back());
         }
         constexpr Real rounding = 1e-17L;
         const Real pivot = std::sqrt(std::max(less_row(1 + rounding, row), rounding));
@@ -82,11 +83,13 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
     const auto parent_waves = parent.waves();
     std::vector<Vector3> meridian;
     for (std::size_t node = 0; node < std::size_t{Spectrum::images} * from.rings; ++node) {
-        meridian.push_back(mirror(child_waves[node / Spectrum::images * from.columns].vector, node));
+        meridian.push_back(
+            mirror(child_waves[node / Spectrum::images * from.columns].vector, node));
     }
     for (std::uint32_t ring = 0; ring < to.rings; ++ring) {
-        for (const auto [node, weight] : predict(parent_waves[std::size_t{ring} * to.columns].vector, meridian,
-                                                 0.87 * child.side + margin, accuracy)) {
+        for (const auto [node, weight] :
+             predict(parent_waves[std::size_t{ring} * to.columns].vector, meridian,
+                     0.87 * child.side + margin, accuracy)) {
             const Mirrored source{static_cast<std::uint32_t>(node)};
             entries.rings.push_back({ring, source.index(), source.image(), weight});
         }
@@ -103,7 +106,8 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
         for (const auto [node, weight] : predict(on_equator(column, to.columns), equator,
                                                  0.71 * child.side + margin, accuracy)) {
             const auto source = static_cast<std::uint32_t>(node);
-            entries.columns.push_back({column, source % from.columns, source / from.columns, weight});
+            entries.columns.push_back(
+                {column, source % from.columns, source / from.columns, weight});
         }
     }
     return entries;
@@ -120,7 +124,8 @@ Entries from_lattice(const Basis& child, const Basis& parent) {
     std::map<double, std::vector<Weight>> known;
     const auto weights = [&](double coordinate) -> const std::vector<Weight>& {
         if (!known.contains(coordinate)) {
-            known[coordinate] = predict({coordinate, 0, 0}, axis, 0.6 * child.side + child.overhang, 0);
+            known[coordinate] =
+                predict({coordinate, 0, 0}, axis, 0.6 * child.side + child.overhang, 0);
         }
         return known[coordinate];
     };
@@ -139,10 +144,9 @@ Entries from_lattice(const Basis& child, const Basis& parent) {
     for (std::uint32_t wave = 0; wave < entries.distinct_rings * to.columns; ++wave) {
         for (const auto [y, along_y] : weights(waves[wave].vector.y)) {
             for (const auto [x, along_x] : weights(waves[wave].vector.x)) {
-                entries.columns.push_back({wave % to.columns, fold(y * n + x, n * n / 2),
-                                           y < n / 2 ? 1U : 0U,
-                                           waves[wave].weight == 0 ? 0 : along_x * along_y,
-                                           wave / to.columns});
+                entries.columns.push_back(
+                    {wave % to.columns, fold(y * n + x, n * n / 2), y < n / 2 ? 1U : 0U,
+                     waves[wave].weight == 0 ? 0 : along_x * along_y, wave / to.columns});
             }
         }
     }
