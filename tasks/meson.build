@@ -3,5 +3,6 @@ sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/waves/basis.cpp
                  'blocks/waves/multipole.cpp', 'blocks/waves/stencils.cpp',
                  'blocks/waves/translation.cpp')
 sources += files('acoustics/checks.cpp', 'acoustics/cost.cpp', 'acoustics/direct.cpp', 'acoustics/far_field.cpp',
-                 'acoustics/field.cpp', 'acoustics/layers.cpp', 'acoustics/plan.cpp', 'acoustics/radiation.cpp',
+                 'acoustics/field.cpp', 'acoustics/field_request.cpp',
+                 'acoustics/layers.cpp', 'acoustics/plan.cpp', 'acoustics/radiation.cpp',
                  'acoustics/solve.cpp', 'acoustics/surface.cpp', 'acoustics/system.cpp')

@@ -22,7 +22,7 @@ test_sources += files('apps/acoustics_inputs_test.cpp', 'apps/acoustics_solve_te
 test_sources += files(
   'codelets/acoustics/integrals_test.cpp', 'geometry/octree_test.cpp', 'tasks/blocks/gmres_test.cpp',
   'tasks/acoustics/methods_test.cpp', 'tasks/acoustics/reference_test.cpp',
-  'tasks/acoustics/sphere_test.cpp')
+  'tasks/acoustics/hard_test.cpp', 'tasks/acoustics/sphere_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

@@ -55,7 +55,8 @@ acoustics::FieldOptions SolverOptions::field() const {
     const auto precision = solve_.knobs.find("precision");
     return {solve_.tolerance,
             given_knobs({{"method", field_method_},
-                         {"precision", precision == solve_.knobs.end() ? "" : precision->second}})};
+                         {"precision", precision == solve_.knobs.end() ? "" : precision->second}}),
+            false, solve_.memory_bytes};
 }
 
 } // namespace telar::app

@@ -97,6 +97,11 @@ void Sweep::reuse(const Step& step) {
 
 void Sweep::record(const Step& step, const std::string& ending) {
     const acoustics::SolveResult& result = step.result;
+    const auto attempts = result.choices.find("attempts");
+    if (attempts != result.choices.end() && attempts->second != "1") {
+        job_.say(fmt::format("{}: it took {} attempts, each finer, to meet the tolerance", label_,
+                             attempts->second));
+    }
     job_.say(fmt::format("{}: {} in {} precision, {}, residual {:.1e}, sampled error of the "
                          "product {:.1e}, {}",
                          label_, choice(result.choices, "method"),

@@ -2,6 +2,8 @@
 
 #include <telar/runtime/crew.hpp>
 
+#include <condition_variable>
+
 namespace telar {
 namespace {
 
@@ -11,22 +13,25 @@ struct Loop {
     std::size_t count;
     std::size_t grain;
     std::atomic<std::size_t> next = 0;
-    std::atomic<std::size_t> done = 0;
-    std::atomic_flag failed{};
+    std::mutex mutex{};
+    std::condition_variable ended{};
+    std::size_t done = 0;
     std::exception_ptr error{};
 
     void help() {
         for (std::size_t begin = 0; (begin = next.fetch_add(grain)) < count;) {
             const Range range{begin, std::min(count, begin + grain)};
+            std::exception_ptr thrown;
             try {
                 step(range);
             } catch (...) {
-                if (!failed.test_and_set()) {
-                    error = std::current_exception();
-                }
+                thrown = std::current_exception();
             }
-            done += range.size();
-            done.notify_one();
+            const std::scoped_lock lock(mutex);
+            error = error ? error : thrown;
+            if ((done += range.size()) == count) {
+                ended.notify_one();
+            }
         }
     }
 };
@@ -55,9 +60,8 @@ void Crew::share(std::size_t count, std::size_t grain,
         engine_->launch(std::make_unique<Help>(loop), {}, {2, Where::cpu});
     }
     loop->help();
-    for (std::size_t done = 0; (done = loop->done) < count;) {
-        loop->done.wait(done);
-    }
+    std::unique_lock lock(loop->mutex);
+    loop->ended.wait(lock, [&] { return loop->done == count; });
     if (loop->error) {
         std::rethrow_exception(loop->error);
     }

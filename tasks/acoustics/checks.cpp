@@ -29,8 +29,8 @@ double checked_wavenumber(const Layout& layout, double frequency, const Fluid& f
         require(value > 0 && std::isfinite(value), name, value, "positive and finite");
     }
     const double wavenumber = fluid.wavenumber(frequency) * layout.unit;
-    require(wavenumber >= 1e-8, "the wavenumber times the body's radius", wavenumber,
-            "at least 1e-8");
+    require(wavenumber >= 1e-5, "the wavenumber times the body's radius", wavenumber,
+            "at least 1e-5");
     const double largest = std::ranges::max(layout.radii) * wavenumber / (2 * pi);
     if (largest > 1) {
         throw InputError(
@@ -41,9 +41,14 @@ double checked_wavenumber(const Layout& layout, double frequency, const Fluid& f
     return wavenumber;
 }
 
+void check_tolerances(double tolerance, double residual) {
+    require(tolerance >= least_tolerance && tolerance <= 0.1, "the tolerance", tolerance,
+            "from 1e-7 to 0.1");
+    require(residual >= least_residual && residual <= 0.5, "the residual", residual,
+            "from 1e-13 to 0.5");
+}
+
 bool choose_single(const tuning::Settings& knobs, double tolerance, double residual) {
-    require(tolerance >= 1e-7 && tolerance <= 0.1, "the tolerance", tolerance, "from 1e-7 to 0.1");
-    require(residual >= 1e-13 && residual <= 0.5, "the residual", residual, "from 1e-13 to 0.5");
     const bool enough = tolerance >= 1e-4 && residual >= 1e-5;
     const auto given = knobs.find("precision");
     if (given == knobs.end()) {
@@ -51,13 +56,16 @@ bool choose_single(const tuning::Settings& knobs, double tolerance, double resid
     }
     tuning::candidates({{"precision", {"single", "double"}}}, {*given});
     if (given->second == "single" && !enough) {
-        throw InputError("single precision reaches a tolerance of 1e-4 and a residual of 1e-5");
+        throw InputError(fmt::format("single precision reaches a tolerance of 1e-4 and a residual "
+                                     "of 1e-5, and this job needs {:.1e} and {:.1e}",
+                                     tolerance, residual));
     }
     return given->second == "single";
 }
 
 void tighten(Demand& demand, double share, const tuning::Settings& knobs) {
-    demand.accuracy *= std::max(0.03, 0.3 * share);
+    demand.accuracy =
+        std::max(least_tolerance / 100, demand.accuracy * std::max(0.03, 0.3 * share));
     demand.single &= demand.accuracy >= 1e-4 || knobs.contains("precision");
 }
 

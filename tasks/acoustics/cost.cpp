@@ -112,7 +112,8 @@ Cost cost_of(const Census& census, const Demand& demand, const Way& way) {
         const bool fft = at == way.top && way.translation != Top::direct;
         const double offsets = at > way.top ? 90 : fft ? 2 * points : std::min(2 * points, pairs);
         setup += offsets * waves * (basis.on_sphere() ? 20.0 * basis.order : 8000);
-        bytes += number * waves * (offsets + 8 + 2 * sides * level.cells) + 100 * level.cells;
+        bytes += number * waves * (offsets + 8 + 2 * sides * level.cells) +
+                 100 * (level.cells + offsets);
         product +=
             waves * (60 * level.own_sources + 40 * level.leaf_targets) / std::min(sides, 2.0) +
             (waves + waves_above) * level.cells * 150;

@@ -1,8 +1,7 @@
 #include <telar/codelets/acoustics/columns.hpp>
 #include <telar/codelets/blocks/krylov.hpp>
 #include <telar/tasks/acoustics/checks.hpp>
-#include <telar/tasks/acoustics/direct.hpp>
-#include <telar/tasks/acoustics/field.hpp>
+#include <telar/tasks/acoustics/field_request.hpp>
 #include <telar/tasks/acoustics/layers.hpp>
 
 #include <fmt/core.h>
@@ -12,82 +11,12 @@
 namespace telar::acoustics {
 namespace {
 
-/// In the order of Direct, and then the fast one.
-const std::vector<std::string> methods{"bmvp",       "mmvp",          "small-blocks",
-                                       "big-blocks", "heterogeneous", "fmm"};
-
-/// The checked options, and the method for them.
-struct Request {
-    Demand demand;
-    std::vector<Point> targets; ///< In the layout's frame.
-    bool gradient;
-    std::string method;
-    Cost cost;
-
-    Request(const Layout& layout, double wavenumber, std::size_t configurations,
-            std::span<const Point> receivers, const FieldOptions& options, const Grain& grain)
-        : demand{wavenumber, options.tolerance,
-                 choose_single(options.knobs, options.tolerance, 0.1),
-                 std::max<std::size_t>(configurations, 1), options.gradient ? 4.0 : 1.0},
-          gradient(options.gradient) {
-        Box box;
-        targets.reserve(receivers.size());
-        for (const Point& receiver : receivers) {
-            require_finite("a receiver's coordinate", receiver);
-            box.include(targets.emplace_back(point(layout.place(receiver))));
-        }
-        double farthest = 0;
-        for (int axis = 0; axis < 3 && !targets.empty(); ++axis) {
-            farthest = std::max({farthest, -box.low[axis], box.high[axis]});
-        }
-        require(farthest < 1e9, "a receiver's distance over the body's radius", farthest,
-                "under 1e9");
-        // Rounding a distance shifts the phase.
-        demand.single &=
-            2e-7 * farthest * wavenumber < options.tolerance || options.knobs.contains("precision");
-        demand.knobs = {{"near", "recomputed"}, {"method", "multilevel"}};
-        demand.most_bytes = grain.host_bytes > 0 ? memory_allowed(grain) : demand.most_bytes;
-        const auto cost_of = [&](const std::string& name) {
-            const auto points = static_cast<double>(layout.size() + targets.size());
-            if (name == "fmm") {
-                Cost fast =
-                    targets.empty() ? Cost{1} : estimate_plan(layout, targets.size(), box, demand);
-                // One core builds the tree while all workers wait.
-                fast.flops +=
-                    3e3 * points * grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
-                return fast;
-            }
-            const std::size_t sides = std::min(demand.sides, most_tiles_across);
-            const double each =
-                direct_flops(direct(name), sides, demand.single) * demand.sides / sides;
-            return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) *
-                            (name == "heterogeneous" ? 0.99 : 1),
-                        points * (200 + 32.0 * sides)};
-        };
-        tuning::Settings knobs = options.knobs;
-        knobs.erase("precision");
-        const auto seconds = [&](const tuning::Settings& settings) {
-            const Cost one = cost_of(settings.at("method"));
-            const bool idle_gpu = settings.at("method") == "small-blocks" && grain.gpus > 0;
-            return one.flops * (one.bytes > demand.most_bytes || idle_gpu ? 1e50 : 1);
-        };
-        method = tuning::choose({{{"method", methods}}, seconds}, knobs).at("method");
-        cost = cost_of(method);
-        // A scattered field cancels more than a matrix product does.
-        demand.accuracy /= method == "fmm" ? 4 : 1;
-    }
-
-    static Direct direct(const std::string& name) {
-        return static_cast<Direct>(std::ranges::find(methods, name) - methods.begin());
-    }
-};
-
 /// The field of some configurations at a time, by one method.
 template <class T>
 class Evaluation {
 public:
-    Evaluation(Runtime& runtime, const Grain& grain, const Layout& layout, const Request& request,
-               const std::optional<Plan>& plan)
+    Evaluation(Runtime& runtime, const Grain& grain, const Layout& layout,
+               const FieldRequest& request, const std::optional<Plan>& plan)
         : runtime_(runtime), grain_(grain), layout_(layout), request_(request),
           order_(plan ? plan->tree.target_order : identity(request.targets.size())),
           panels_(runtime, grain.hints(), layout,
@@ -195,10 +124,14 @@ public:
                         layout_.centre + layout_.unit * vector(request_.targets[receiver]);
                     const double incident = std::norm(solution.incidents[side].pressure(
                         request_.demand.wavenumber / layout_.unit, point(at)));
-                    size += std::isfinite(incident) ? 1e-4 * incident : 0;
+                    size += std::isfinite(incident) ? 1e-16 * incident : 0;
                 }
             }
-            largest = gap == 0 || gap < largest * largest * size ? largest : std::sqrt(gap / size);
+            largest = worse(largest, gap == 0 ? 0 : std::sqrt(gap / size));
+        }
+        // A value that is not finite reaches every receiver.
+        for (const std::vector<Phasor>& values : result.scattered) {
+            largest = worse(largest, 0 * std::abs(values[0]));
         }
         return largest;
     }
@@ -229,7 +162,7 @@ private:
                 add_columns(y);
             } else {
                 add_columns(direct_field(panels_, grain_, receivers_, layer,
-                                         Request::direct(request_.method), plain));
+                                         FieldRequest::direct(request_.method), plain));
             }
             plain = false;
         }
@@ -238,7 +171,7 @@ private:
     Runtime& runtime_;
     const Grain& grain_;
     const Layout& layout_;
-    const Request& request_;
+    const FieldRequest& request_;
     Buffer<std::uint32_t> order_; ///< The receiver in each row.
     Panels<T> panels_;
     Replicated<Receiver<T>> receivers_;
@@ -250,12 +183,12 @@ private:
 
 template <class T>
 FieldResult evaluate(Runtime& runtime, const Grain& grain, const Layout& layout,
-                     const Solution& solution, const Request& request) {
+                     const Solution& solution, const FieldRequest& request) {
     FieldResult result;
     std::optional<Plan> plan;
     if (request.method == "fmm") {
         plan = make_plan(layout, request.targets, request.demand, Crew(runtime));
-        check_memory(*plan, grain);
+        check_memory(*plan, grain, request.memory_bytes);
         result.choices = plan->choices;
         result.choices.erase("near");
     }
@@ -285,20 +218,28 @@ Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid,
                   std::size_t configurations, std::span<const Point> receivers,
                   const FieldOptions& options) {
     const Layout& layout = surface.layout();
-    const Cost cost = Request(layout, checked_wavenumber(layout, frequency, fluid), configurations,
-                              receivers, options, Grain())
+    const Cost cost = FieldRequest(layout, checked_wavenumber(layout, frequency, fluid),
+                                   configurations, receivers, options, Grain())
                           .cost;
     const double results =
         (options.gradient ? 4.0 : 1.0) * sizeof(Phasor) * receivers.size() * configurations;
     return {cost.flops, static_cast<std::size_t>(std::min(cost.bytes + results, 1e18))};
 }
 
-FieldResult field(Runtime& runtime, const Surface& surface, const Solution& solution,
-                  std::span<const Point> receivers, const FieldOptions& options) {
+namespace {
+
+FieldResult field_together(Runtime& runtime, const Surface& surface, const Solution& solution,
+                           std::span<const Point> receivers, const FieldOptions& options) {
     const Layout& layout = surface.layout();
     const Grain grain(runtime);
     const std::size_t count = solution.pressure.size();
-    Request request(layout, check_solution(layout, solution), count, receivers, options, grain);
+    FieldRequest request(layout, check_solution(layout, solution), count, receivers, options,
+                         grain);
+    for (const auto* layer : {&solution.pressure, &solution.gradient}) {
+        for (const std::vector<Phasor>& values : *layer) {
+            request.demand.single &= moderate(values.front()) && moderate(values.back());
+        }
+    }
     if (receivers.empty() || count == 0) {
         FieldResult result{std::vector<std::vector<Phasor>>(count)};
         result.gradient.resize(options.gradient ? count : 0);
@@ -318,7 +259,56 @@ FieldResult field(Runtime& runtime, const Surface& surface, const Solution& solu
                                              result.error, options.tolerance));
         }
         tighten(request.demand, options.tolerance / result.error, options.knobs);
+        if (tries_left == 1 && request.method == "fmm" && !options.knobs.contains("method")) {
+            request.method = "heterogeneous";
+        }
     }
+}
+
+/// The distance from the body past which the few receivers that lie there would spoil the tree, or
+/// the precision, of all the others.
+double outlying(const Layout& layout, std::span<const Point> receivers) {
+    std::vector<double> distances{1};
+    for (const std::uint32_t index : sample_of(receivers.size(), 256)) {
+        distances.push_back(std::fmax(1, length(layout.place(receivers[index]))));
+    }
+    std::ranges::sort(distances);
+    return 4 * distances[distances.size() * 9 / 10];
+}
+
+} // namespace
+
+FieldResult field(Runtime& runtime, const Surface& surface, const Solution& solution,
+                  std::span<const Point> receivers, const FieldOptions& options) {
+    const Layout& layout = surface.layout();
+    const double most = outlying(layout, receivers);
+    const auto outside = [&](const Point& receiver) {
+        const Vector3 at = layout.place(receiver);
+        return dot(at, at) > most * most;
+    };
+    if (std::ranges::none_of(receivers, outside)) {
+        return field_together(runtime, surface, solution, receivers, options);
+    }
+    std::array<std::vector<Point>, 2> groups;
+    std::ranges::partition_copy(receivers, std::back_inserter(groups[1]),
+                                std::back_inserter(groups[0]), outside);
+    FieldResult result = field_together(runtime, surface, solution, groups[0], options);
+    const FieldResult others = field_together(runtime, surface, solution, groups[1], options);
+    const auto merge = [&](auto& inner, const auto& outer) {
+        for (std::size_t side = 0; side < inner.size(); ++side) {
+            auto first = inner[side];
+            inner[side].clear();
+            std::array<std::size_t, 2> next{};
+            for (const Point& receiver : receivers) {
+                inner[side].push_back(outside(receiver) ? outer[side][next[1]++]
+                                                        : first[next[0]++]);
+            }
+        }
+    };
+    merge(result.scattered, others.scattered);
+    merge(result.gradient, others.gradient);
+    result.error = worse(result.error, others.error);
+    return result;
 }
 
 } // namespace telar::acoustics

@@ -12,6 +12,7 @@ struct FieldOptions {
     /// double. What is left out, the cost model chooses.
     tuning::Settings knobs{};
     bool gradient = false;
+    std::size_t memory_bytes = 0; ///< As in SolveOptions; the result is not counted.
 };
 
 struct FieldResult {
@@ -19,7 +20,7 @@ struct FieldResult {
     std::vector<std::vector<Phasor>> scattered{};
     std::vector<std::vector<std::array<Phasor, 3>>> gradient{}; ///< Of that, if asked for.
     /// Against a sample of receivers that are summed directly and in full. It is relative to the
-    /// scattered pressure, or to a hundredth of the incident one where that is more.
+    /// scattered pressure, or to 1e-8 of the incident one where that is more.
     double error = 0;
     tuning::Settings choices{};
 };

@@ -17,6 +17,7 @@ struct Surface::Layout {
     Box box{};
     double area = 0;
     double mean_radius = 0;
+    double openness = 1;
 
     Vector3 place(const Point& position) const { return 1 / unit * (vector(position) - centre); }
     std::size_t size() const { return centroids.size(); }

@@ -46,14 +46,32 @@ void check_problem(const Layout& layout, const Problem& problem) {
     }
 }
 
+bool moderate_problem(const Problem& problem) {
+    const auto sources = [](const auto& each) {
+        return std::ranges::all_of(each,
+                                   [](const auto& source) { return moderate(source.amplitude); });
+    };
+    return std::ranges::all_of(problem.incidents,
+                               [&](const Incident& incident) {
+                                   return sources(incident.plane_waves) &&
+                                          sources(incident.point_sources);
+                               }) &&
+           std::ranges::all_of(problem.conditions, [](const Condition& condition) {
+               return moderate(condition.pressure.value_or(condition.velocity));
+           });
+}
+
 /// The options, checked, and with the choices that do not depend on the plan.
 struct Request {
     Demand demand;
     tuning::Settings settings;
+    double tolerance; ///< Of the product. It and the residual are tighter where the problem
+                      ///< magnifies errors.
     double residual;
 
     Request(const Layout& layout, const Problem& problem, const SolveOptions& options)
-        : residual(options.residual.value_or(options.tolerance)) {
+        : tolerance(options.tolerance), residual(options.residual.value_or(tolerance)) {
+        check_tolerances(tolerance, residual);
         demand.wavenumber = checked_wavenumber(layout, problem.frequency, problem.fluid);
         check_problem(layout, problem);
         require(options.coupling >= 0 && options.coupling <= 10, "the coupling", options.coupling,
@@ -67,7 +85,13 @@ struct Request {
                     "the group size", size,
                     "at least a triangle's radius, and at most 50 wavelengths");
         }
-        demand.single = choose_single(options.knobs, options.tolerance, residual);
+        // A cavity's own field hardly shows in the residual: only as much as escapes of it.
+        const double shut = layout.openness < 0.05 ? std::max(0.005, 4 * layout.openness) : 1;
+        const double factor = std::min(shut, smallness(demand.wavenumber));
+        tolerance = std::max(least_tolerance, factor * tolerance);
+        residual = options.residual.value_or(std::max(least_residual, factor * residual));
+        demand.single =
+            choose_single(options.knobs, tolerance, residual) && moderate_problem(problem);
         for (const auto& knob : options.knobs) {
             const bool plans = knob.first == "method" || knob.first == "near";
             (plans ? demand.knobs : settings).insert(knob);
@@ -76,7 +100,7 @@ struct Request {
         settings = tuning::candidates(
             {{"placement", {"free", "thesis"}}, {"preconditioner", {"inverse", "none"}}},
             settings)[0];
-        demand.accuracy = options.tolerance;
+        demand.accuracy = tolerance;
         demand.sides = problem.incidents.size();
         demand.inverse = settings["preconditioner"] == "inverse";
         demand.products = -std::log10(residual) * (demand.inverse ? 6 : 12);
@@ -150,10 +174,10 @@ SolveResult solve_with(Runtime& runtime, const Grain& grain, const Layout& layou
         for (std::size_t side = 0; side < sides; ++side) {
             const double typical = solved.norms[side] / std::sqrt(1.0 * layout.size());
             result.product_error =
-                std::max(result.product_error, typical == 0 ? 0 : errors[side] / typical);
+                worse(result.product_error, typical == 0 ? 0 : errors[side] / typical);
             result.residuals.push_back(solved.residuals[side]);
         }
-        if (result.product_error > options.tolerance && !last_try) {
+        if (result.product_error > request.tolerance && !last_try) {
             break;
         }
         unpack(Crew(runtime), solved.solution, layout, plan, problem, result.solution);
@@ -178,7 +202,7 @@ int SolveResult::iterations() const {
 double SolveResult::residual() const {
     double largest = 0;
     for (const std::vector<double>& history : residuals) {
-        largest = std::isnan(history.back()) ? history.back() : std::max(largest, history.back());
+        largest = worse(largest, history.back());
     }
     return largest;
 }
@@ -198,15 +222,16 @@ SolveResult solve(Runtime& runtime, const Surface& surface, const Problem& probl
     Request request(layout, problem, options);
     const Grain grain(runtime);
     request.demand.most_bytes = memory_allowed(grain, options.memory_bytes);
-    for (int tries_left = 2;; --tries_left) {
+    for (int attempt = 1, tries_left = 2;; ++attempt, --tries_left) {
         const Plan plan = make_plan(layout, layout.centroids, request.demand, Crew(runtime));
         check_memory(plan, grain, options.memory_bytes);
         SolveResult result =
             (request.demand.single ? solve_with<float>
                                    : solve_with<double>)(runtime, grain, layout, plan, problem,
                                                          options, request, start, tries_left == 0);
-        if (result.product_error > options.tolerance && tries_left > 0) {
-            tighten(request.demand, options.tolerance / result.product_error, options.knobs);
+        result.choices["attempts"] = std::to_string(attempt);
+        if (result.product_error > request.tolerance && tries_left > 0) {
+            tighten(request.demand, request.tolerance / result.product_error, options.knobs);
             continue;
         }
         const bool stalled = !(result.residual() <= request.residual) &&
@@ -217,15 +242,16 @@ SolveResult solve(Runtime& runtime, const Surface& surface, const Problem& probl
             continue;
         }
         if (!(result.residual() <= request.residual)) {
-            const std::string message =
-                fmt::format("no convergence: the residual is {:.2e} after {} iterations, not {:g}",
-                            result.residual(), result.iterations(), request.residual);
+            const std::string message = fmt::format(
+                "no convergence: the residual is {:.2e} after {} iterations, not {:.2g}{}",
+                result.residual(), result.iterations(), request.residual,
+                stalled ? ", and a whole cycle gains nothing" : "");
             throw NotConverged(message, std::move(result));
         }
-        if (!(result.product_error <= options.tolerance)) {
+        if (!(result.product_error <= request.tolerance)) {
             const std::string message =
-                fmt::format("the fast product errs by {:.2e}, over the tolerance of {:g}",
-                            result.product_error, options.tolerance);
+                fmt::format("the fast product errs by {:.2e}, over the tolerance of {:.2g}",
+                            result.product_error, request.tolerance);
             throw NotConverged(message, std::move(result));
         }
         return result;

@@ -10,6 +10,7 @@ namespace telar::acoustics {
 
 struct SolveOptions {
     /// The relative error of the matrix product, and the relative residual: from 1e-7 to 0.1.
+    /// Both are tightened for a cavity, and for a body far below the wavelength.
     double tolerance = 1e-3;
     std::optional<double> residual{}; ///< The relative residual, if it is to differ.
     double coupling = 1;              ///< s in β = −j s min(1/k, radius/2); 0 drops Burton-Miller.
@@ -38,7 +39,7 @@ struct SolveResult {
     /// The last one is recomputed from the solution.
     std::vector<std::vector<double>> residuals{};
     double product_error = 0;   ///< Of the fast product, against a sample of dense rows.
-    tuning::Settings choices{}; ///< The knobs, and `group_size` and `levels`.
+    tuning::Settings choices{}; ///< The knobs, `group_size`, `levels`, `top` and `attempts`.
     double setup_seconds = 0;
     double product_seconds = 0; ///< Of one iteration, on average.
 

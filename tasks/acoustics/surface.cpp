@@ -1,3 +1,4 @@
+#include <telar/geometry/openness.hpp>
 #include <telar/runtime/error.hpp>
 #include <telar/tasks/acoustics/layout.hpp>
 
@@ -63,6 +64,7 @@ Surface::Surface(Mesh mesh) {
     if (!(volume > 0)) {
         throw InputError("the surface encloses no volume, or its normals point inwards");
     }
+    layout->openness = openness(layout->mesh);
     layout_ = layout;
 }
 

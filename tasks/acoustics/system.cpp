@@ -173,7 +173,9 @@ Vectors<T> System<T>::right_sides(std::span<const Incident> incidents) {
     for (std::size_t index = 0; const auto& tile : b) {
         runtime_.submit<Looped<RightSide<T>>>(
             grain_.hints(), tile, table.beside(tile), firsts.beside(tile), driven_[index],
-            radiation_.receivers().beside(tile), b.range(index).begin, wavenumber);
+            radiation_.receivers().beside(tile), places_.beside(tile), panels_.panels.beside(tile),
+            panels_.vertices.beside(tile), panels_.triangles.beside(tile), b.range(index).begin,
+            wavenumber);
         ++index;
     }
     return b;

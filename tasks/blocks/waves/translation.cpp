@@ -1,6 +1,8 @@
 #include <telar/codelets/blocks/waves/convolve.hpp>
 #include <telar/tasks/blocks/waves/translation.hpp>
 
+#include <unordered_map>
+
 namespace telar::waves {
 namespace {
 
@@ -9,9 +11,7 @@ constexpr int priority = 1; // the far field is a chain, and the near field fill
 /// Gives each offset that is asked for a row of T. Mirror images share one.
 class Offsets {
 public:
-    Offsets(const Offset& extent, double side)
-        : extent_(extent), side_(side),
-          known_(std::size_t{8} * extent[0] * extent[1] * extent[2], no_translator) {}
+    explicit Offsets(double side) : side_(side) { short_.fill(no_translator); }
 
     Mirrored operator[](const Offset& offset) {
         Mirrored& known = slot(offset);
@@ -33,17 +33,25 @@ public:
     std::vector<Vector3> vectors;
 
 private:
+    /// For an offset that is known, this changes nothing.
     Mirrored& slot(const Offset& offset) {
-        std::size_t index = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-            index = index * 2 * extent_[axis] + (offset[axis] + extent_[axis]);
+        const auto [x, y, z] = offset;
+        if (std::max({std::abs(x), std::abs(y), std::abs(z)}) <= 3) {
+            return short_[(x + 3) * 49 + (y + 3) * 7 + z + 3];
         }
-        return known_[index];
+        const auto found = long_.find(offset);
+        return (found != long_.end() ? found : long_.emplace(offset, no_translator).first)->second;
     }
 
-    Offset extent_;
+    struct Hash {
+        std::size_t operator()(const Offset& at) const {
+            return (std::size_t{1000003} * at[0] + at[1]) * 999983 + at[2];
+        }
+    };
+
     double side_;
-    std::vector<Mirrored> known_;
+    std::array<Mirrored, 343> short_;
+    std::unordered_map<Offset, Mirrored, Hash> long_;
 };
 
 template <class T>
@@ -72,8 +80,7 @@ public:
         : runtime_(runtime), hints_(grain.hints(priority)),
           spectrum_(scheme.bases[level - scheme.top].spectrum()) {
         const Buffer<Cell>& cells = tree.levels[level].cells;
-        Offsets offsets(level == scheme.top ? extent(cells) : Offset{4, 4, 4},
-                        tree.levels[level].lattice.side);
+        Offsets offsets(tree.levels[level].lattice.side);
         // Rows are given out here, in order, so that the lists below only look them up.
         for (int index = 0; index < 7 * 7 * 7 && level > scheme.top; ++index) {
             if (const Offset at{index / 49 - 3, index / 7 % 7 - 3, index % 7 - 3}; !touching(at)) {
@@ -141,7 +148,7 @@ public:
             }
             return static_cast<std::uint32_t>(index);
         };
-        Offsets offsets(size, level.lattice.side);
+        Offsets offsets(level.lattice.side);
         std::vector<Mirrored> layout(point({-1, -1, -1}) + 1, no_translator);
         for (Offset at{1 - size[0]}; at[0] < size[0]; ++at[0]) {
             for (at[1] = 1 - size[1]; at[1] < size[1]; ++at[1]) {

@@ -1,0 +1,77 @@
+#include <telar/tasks/acoustics/checks.hpp>
+#include <telar/tasks/acoustics/field_request.hpp>
+
+namespace telar::acoustics {
+namespace {
+
+/// In the order of Direct, and then the fast one.
+const std::vector<std::string> methods{"bmvp",       "mmvp",          "small-blocks",
+                                       "big-blocks", "heterogeneous", "fmm"};
+
+} // namespace
+
+FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t configurations,
+                           std::span<const Point> receivers, const FieldOptions& options,
+                           const Grain& grain)
+    : demand{wavenumber, options.tolerance, true, std::max<std::size_t>(configurations, 1),
+             options.gradient ? 4.0 : 1.0},
+      gradient(options.gradient), memory_bytes(options.memory_bytes) {
+    check_tolerances(options.tolerance, 0.1);
+    // The far layers of a small body cancel but for the square of its size.
+    demand.accuracy =
+        std::max(least_tolerance, options.tolerance * std::pow(smallness(wavenumber), 2));
+    demand.single = choose_single(options.knobs, demand.accuracy, 0.1);
+    Box box;
+    targets.reserve(receivers.size());
+    for (const Point& receiver : receivers) {
+        require_finite("a receiver's coordinate", receiver);
+        box.include(targets.emplace_back(point(layout.place(receiver))));
+    }
+    double farthest = 0;
+    for (int axis = 0; axis < 3 && !targets.empty(); ++axis) {
+        farthest = std::max({farthest, -box.low[axis], box.high[axis]});
+    }
+    require(farthest < 1e9, "a receiver's distance over the body's radius", farthest, "under 1e9");
+    // Rounding a distance shifts the phase.
+    demand.single &=
+        2e-7 * farthest * wavenumber < options.tolerance || options.knobs.contains("precision");
+    demand.knobs = {{"near", "recomputed"}, {"method", "multilevel"}};
+    if (grain.host_bytes > 0 || memory_bytes > 0) {
+        demand.most_bytes = memory_allowed(grain, memory_bytes);
+    }
+    // Cores share the work best that way, but beside a GPU they do not repay the copies.
+    const double sharing = grain.gpus > 0 ? 1.01 : 0.99;
+    const auto cost_of = [&](const std::string& name) {
+        const auto points = static_cast<double>(layout.size() + targets.size());
+        if (name == "fmm") {
+            Cost fast =
+                targets.empty() ? Cost{1} : estimate_plan(layout, targets.size(), box, demand);
+            // One core builds the tree while all workers wait.
+            fast.flops +=
+                3e3 * points * grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
+            return fast;
+        }
+        const std::size_t sides = std::min(demand.sides, most_tiles_across);
+        const double each = direct_flops(direct(name), sides, demand.single) * demand.sides / sides;
+        return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) *
+                        (name == "heterogeneous" ? sharing : 1),
+                    points * (200 + 32.0 * sides)};
+    };
+    tuning::Settings knobs = options.knobs;
+    knobs.erase("precision");
+    const auto seconds = [&](const tuning::Settings& settings) {
+        const Cost one = cost_of(settings.at("method"));
+        const bool idle_gpu = settings.at("method") == "small-blocks" && grain.gpus > 0;
+        return one.flops * (one.bytes > demand.most_bytes || idle_gpu ? 1e50 : 1);
+    };
+    method = tuning::choose({{{"method", methods}}, seconds}, knobs).at("method");
+    cost = cost_of(method);
+    // A scattered field cancels more than a matrix product does.
+    demand.accuracy /= method == "fmm" ? 4 : 1;
+}
+
+Direct FieldRequest::direct(const std::string& name) {
+    return static_cast<Direct>(std::ranges::find(methods, name) - methods.begin());
+}
+
+} // namespace telar::acoustics
