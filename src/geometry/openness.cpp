@@ -98,12 +98,13 @@ double openness(const Mesh& mesh) {
     for (Patch& eye : eyes) {
         eye.shade = shade(eye, others, weight);
     }
-    std::ranges::sort(eyes, std::greater(), &Patch::shade);
+    std::erase_if(eyes, [](const Patch& eye) { return eye.shade < 0.7; });
+    std::ranges::sort(eyes, {}, &Patch::shade);
     // The second least, because one triangle may lie in a mere crevice.
     std::vector<double> shares{1, 1};
-    for (std::size_t index = 0;
-         index < std::min<std::size_t>(eyes.size(), 6) && eyes[index].shade > 0.7; ++index) {
-        shares.push_back(escaping(mesh, eyes[index]));
+    const std::size_t tries = std::min<std::size_t>(eyes.size(), 8);
+    for (std::size_t index = 0; index < tries; ++index) {
+        shares.push_back(escaping(mesh, eyes[(2 * index + 1) * eyes.size() / (2 * tries)]));
     }
     std::ranges::sort(shares);
     return shares[1];

@@ -39,6 +39,13 @@ FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t 
     if (grain.host_bytes > 0 || memory_bytes > 0) {
         demand.most_bytes = memory_allowed(grain, memory_bytes);
     }
+    // Within a few wavelengths a direct sum takes quadrature.
+    double close = 0;
+    const auto sample = sample_of(targets.size());
+    for (const std::uint32_t index : sample) {
+        const double reach = wavenumber * length(vector(targets[index]));
+        close += reach * reach * demand.accuracy < 0.5 ? 1.0 / sample.size() : 0;
+    }
     // Cores share the work best that way, but beside a GPU they do not repay the copies.
     const double sharing = grain.gpus > 0 ? 1.01 : 0.99;
     const auto cost_of = [&](const std::string& name) {
@@ -52,7 +59,10 @@ FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t 
             return fast;
         }
         const std::size_t sides = std::min(demand.sides, most_tiles_across);
-        const double each = direct_flops(direct(name), sides, demand.single) * demand.sides / sides;
+        const std::size_t together = name == "bmvp" ? 1 : name == "mmvp" ? many_sides : sides;
+        const double each =
+            direct_flops(direct(name), sides, demand.single) * demand.sides / sides +
+            close * entry_flops / 2 * divide_up(demand.sides, together);
         return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) *
                         (name == "heterogeneous" ? sharing : 1),
                     points * (200 + 32.0 * sides)};

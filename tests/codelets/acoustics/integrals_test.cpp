@@ -94,7 +94,7 @@ TEST_CASE("random triangles' integrals agree with subdivision, near and far, fin
         const double k = trial % 4 == 0 ? 0.01 : 1.0 * (trial % 4) * (trial % 4);
         Four exact{};
         subdivide(corners, at, direction, k, 0.015, exact);
-        const Four got = integrate<float>(corners, at, direction, k, 1e-6);
+        const Four got = integrate<double>(corners, at, direction, k, 1e-6);
         const double inverse = k + 1 / length(at - corners[0]);
         const double scale = 2e-4 * std::abs(exact.single);
         INFO(trial);
@@ -102,6 +102,14 @@ TEST_CASE("random triangles' integrals agree with subdivision, near and far, fin
         CHECK(std::abs(got.dipole - exact.dipole) < scale * inverse);
         CHECK(std::abs(got.adjoint - exact.adjoint) < scale * inverse);
         CHECK(std::abs(got.hypersingular - exact.hypersingular) < scale * inverse * inverse);
+        // Rounding goes with the size of the integrand, however the waves cancel.
+        const Four rough = integrate<float>(corners, at, direction, k, 1e-6);
+        const double rounding =
+            5e-5 * std::abs(integrate<double>(corners, at, direction, 1e-9, 1e-6).single);
+        CHECK(std::abs(rough.single - got.single) < rounding);
+        CHECK(std::abs(rough.dipole - got.dipole) < rounding * inverse);
+        CHECK(std::abs(rough.adjoint - got.adjoint) < rounding * inverse);
+        CHECK(std::abs(rough.hypersingular - got.hypersingular) < rounding * inverse * inverse);
     }
 }
 

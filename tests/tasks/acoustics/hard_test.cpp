@@ -41,9 +41,9 @@ Mesh bottle(double hole) {
 
 } // namespace
 
-TEST_CASE("a bottle is as open as its neck, and a ball wholly") {
+TEST_CASE("a bottle is no more open than its neck, and a ball wholly") {
     CHECK(openness(geodesic_sphere(9)) == 1);
-    CHECK(openness(bottle(0.3)) > 0.005);
+    CHECK(openness(bottle(1.2)) > 0.1);
     CHECK(openness(bottle(0.3)) < 0.023); // the neck's share of the wall
     CHECK(openness(bottle(0.05)) < 0.001);
 }

@@ -92,7 +92,7 @@ TEST_CASE("the error follows the tolerance, at high and low frequency") {
             INFO("ka = ", wavenumber, " to ", tolerance);
             const SolveResult result = solve(runtime, sphere, problem,
                                              {.tolerance = tolerance,
-                                              .residual = tolerance / 5,
+                                              .residual = std::min(tolerance / 5, 1e-4),
                                               .knobs = {{"method", "multilevel"}},
                                               .group_size = 0.04 * wavenumber});
             CHECK(std::stoi(result.choices.at("levels")) >= 2);
