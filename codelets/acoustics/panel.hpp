@@ -85,9 +85,12 @@ TELAR_PORTABLE Panel<T> make_panel(const Corners& corners, std::uint32_t triangl
     const double phase = quadrature.wavenumber * radius;
     const double accuracy = quadrature.accuracy;
     const double fine = radius * std::sqrt(std::sqrt(1e-2 / accuracy));
-    const double closed = radius * std::max(3.0, std::pow(1e-2 / accuracy, 1.0 / 7));
     const bool coarse = 1e-4 * phase * phase * phase < accuracy;
-    const double splits = std::ceil(phase * std::pow(3e-6 / accuracy, 1.0 / 6));
+    const double splits =
+        std::clamp(std::ceil(phase * std::pow(3e-6 / accuracy, 1.0 / 6)), 1.0, 64.0);
+    // Smaller parts serve closer in, which spares the series its large terms.
+    const double closed =
+        radius * (1 + (std::max(3.0, std::pow(1e-2 / accuracy, 1.0 / 7)) - 1) / splits);
     return {Site<T>::of(centre),
             (corners[0] - centre).as<T>(),
             (corners[1] - centre).as<T>(),
@@ -96,7 +99,7 @@ TELAR_PORTABLE Panel<T> make_panel(const Corners& corners, std::uint32_t triangl
             static_cast<T>(closed * closed),
             coarse ? static_cast<T>(fine * fine) : std::numeric_limits<T>::max(),
             triangle,
-            static_cast<std::uint32_t>(std::clamp(splits, 1.0, 64.0))};
+            static_cast<std::uint32_t>(splits)};
 }
 
 /// The mesh, where a kernel needs its corners in full precision.
