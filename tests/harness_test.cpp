@@ -11,7 +11,7 @@ namespace {
 
 /// `prefix` is the environment and the launcher; the workers' line of `telar info` must hold
 /// `workers`.
-void run_graphs(const std::string& prefix, const char* workers) {
+void run_graphs(const std::string& prefix, const char* workers, const std::string& filter = "") {
     const Folder sampling;
     const auto run = [&](const char* program, const char* arguments) {
         const Outcome outcome =
@@ -21,7 +21,8 @@ void run_graphs(const std::string& prefix, const char* workers) {
         return outcome.output;
     };
     CHECK_HAS(run("apps/telar", "info"), workers);
-    const std::string tally = "\n" + run("tests/telar-tests", "--test-suite=graphs");
+    const std::string tally =
+        "\n" + run("tests/telar-tests", ("--test-suite=graphs " + filter).c_str());
     CHECK_HAS(tally, " passed, 0 failed");
     CHECK(tally.find("\n0 passed") == std::string::npos);
     CHECK_HAS(run("examples/pi", ""), "pi = 3.14159265359");
@@ -94,7 +95,10 @@ TEST_SUITE("harness") {
                 fmt::format(
                     "TELAR_GPUS=1 TELAR_CPUS=0 compute-sanitizer --error-exitcode 9 --tool {}",
                     tool),
-                "1 GPU");
+                "1 GPU",
+                // The acoustic kernels share no memory between threads, and take minutes under
+                // racecheck.
+                std::string(tool) == "racecheck" ? "'--source-file-exclude=*acoustics*'" : "");
         }
     }
 }

@@ -26,10 +26,9 @@ struct Sphere {
 };
 
 std::pair<Mesh, Problem> make_aircraft(double triangles) {
-    Mesh mesh = airframe(static_cast<std::size_t>(triangles));
+    const Mesh mesh = airframe(static_cast<std::size_t>(triangles));
     const double frequency = frequency_for(mesh, 6);
-    return {std::move(mesh),
-            {frequency, {340}, {{.point_sources = {{{6, 14, 3}}, {{4, 25, 3.5}}}}}}};
+    return {mesh, {frequency, {340}, {{.point_sources = {{{6, 14, 3}}, {{4, 25, 3.5}}}}}}};
 }
 
 /// Times the work, and counts the flops that its codelets declare against the single-precision
@@ -147,7 +146,7 @@ auto ground_field(double triangles, int across, const std::string& method,
         Record record = timed(runtime, settings, [&] {
             result = field(runtime, surface, solution, receivers, {.knobs = {{"method", method}}});
         });
-        record.items = 1.0 * surface.size() * receivers.size();
+        record.items = static_cast<double>(surface.size()) * static_cast<double>(receivers.size());
         record.unit = "pairs";
         record.error = result.error;
         record.remark = method_of(result.choices);

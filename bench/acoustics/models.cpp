@@ -37,13 +37,15 @@ Mesh airframe(std::size_t triangles) {
     }
     double edge = std::sqrt(8 * summarise(mesh).area / static_cast<double>(triangles));
     for (int step = 0; step < 3; ++step) {
-        edge *= std::sqrt(1.0 * refine(mesh, edge).triangles.size() / triangles);
+        edge *= std::sqrt(static_cast<double>(refine(mesh, edge).triangles.size()) /
+                          static_cast<double>(triangles));
     }
     return refine(mesh, edge);
 }
 
 double frequency_for(const Mesh& mesh, double per_wavelength) {
-    return 340 / (per_wavelength * std::sqrt(summarise(mesh).area / mesh.triangles.size()));
+    return 340 / (per_wavelength *
+                  std::sqrt(summarise(mesh).area / static_cast<double>(mesh.triangles.size())));
 }
 
 Point centroid(const Mesh& mesh, std::size_t triangle) {

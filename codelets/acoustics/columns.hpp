@@ -27,7 +27,9 @@ struct JoinColumns {
 template <class Element>
 struct AddColumn {
     static constexpr auto name = "add_column";
-    static double cost(InOut<Complex<double>> values, auto...) { return 20.0 * values.rows; }
+    static double cost(InOut<Complex<double>> values, auto...) {
+        return 20.0 * static_cast<double>(values.rows);
+    }
 
     template <class Loops>
     static void run(Loops& loops, InOut<Complex<double>> values, Across<Element> y,

@@ -214,7 +214,7 @@ struct SumField {
                     for (std::size_t at = 0; at < layers; ++at) {
                         sum += partial[at * layer + number * parts * stride + row];
                     }
-                    sums(row, 2 * side + number) += sum;
+                    sums(row, std::size_t{2} * side + number) += sum;
                 });
             }
         }
@@ -226,7 +226,7 @@ template <class T>
 struct MultiplyField {
     static constexpr auto name = "field_gemm";
     static double cost(Piece piece, Sum<double> sums, auto...) {
-        return piece.area() * (80.0 + 3.0 * sums.columns) * sizeof(T) / 8;
+        return piece.area() * (80.0 + 3.0 * static_cast<double>(sums.columns)) * sizeof(T) / 8;
     }
 
     template <class Loops>

@@ -40,9 +40,10 @@ TELAR_PORTABLE void for_each_point(const Panel<T>& panel, bool fine, Visit visit
     const int splits = static_cast<int>(panel.splits);
     const T size = T(1) / splits;
     for (int part = 0; part < splits * splits; ++part) {
+        const int row = part / splits;
         // The square's second half folds back, onto the parts that point the other way.
-        const bool inverted = part / splits + part % splits >= splits;
-        const T a = (part / splits + T(1.0 / 3)) * size;
+        const bool inverted = row + part % splits >= splits;
+        const T a = (row + T(1.0 / 3)) * size;
         const T b = (part % splits + T(1.0 / 3)) * size;
         const Vector<T> middle = third + (inverted ? 1 - a : a) * (panel.first - third) +
                                  (inverted ? 1 - b : b) * (panel.second - third);

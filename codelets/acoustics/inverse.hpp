@@ -79,6 +79,19 @@ struct Interleaved {
         return simd::load<V>(at(row, column), count);
     }
 
+    /// Sets some rows of one matrix in a column. A row with no panel is the identity's.
+    template <class V>
+    TELAR_PORTABLE void set(int row, int column, const Complex<V>& entries,
+                            const std::uint32_t* pattern) const {
+        const auto re = simd::spread(entries.re);
+        const auto im = simd::spread(entries.im);
+        for (int l = 0; l < simd::width<V>; ++l) {
+            const bool absent = pattern[row + l] == no_panel;
+            at(row + l, column)[0] = absent ? T(row + l == column) : re[l];
+            at(row + l, column)[count] = absent ? 0 : im[l];
+        }
+    }
+
     /// Σ left(row, k)·a(k, column) for k from `begin` to `end`, for four columns.
     template <class V>
     TELAR_PORTABLE std::array<Complex<V>, 4> products(int row, int column, int begin,
@@ -115,9 +128,16 @@ struct Interleaved {
         }
     }
 
-    /// Turns a row below the square, which holds e·U⁻¹, into e·U⁻¹L⁻¹.
+    /// Writes a row of the inverse, e·U⁻¹L⁻¹, to a row below the square.
     template <class V>
-    TELAR_PORTABLE void substitute(int row) const {
+    TELAR_PORTABLE void substitute(int row, int unit) const {
+        for (int column = 0; column < order; ++column) {
+            Complex<V> value{V(T(column == unit)), V(0)};
+            for (int k = unit; k < column; ++k) {
+                value = value - load<V>(row, k) * load<V>(k, column);
+            }
+            simd::store<V>(at(row, column), count, value * load<V>(column, column));
+        }
         for (int first = order - 4; first >= 0; first -= 4) {
             const auto sums = products<V>(row, first, first + 4, order);
             unroll<4>([&](auto step) {
@@ -138,7 +158,7 @@ struct BuildInverse {
     static constexpr auto name = "precond_build";
     static double cost(Out<T>, In<std::uint32_t> patterns, auto...) {
         const auto width = static_cast<double>(patterns.columns);
-        return patterns.rows * width * width * (2 * entry_flops + 4 * width);
+        return static_cast<double>(patterns.rows) * width * width * (2 * entry_flops + 4 * width);
     }
 
     template <class Loops>
@@ -171,14 +191,8 @@ struct BuildInverse {
                     const Complex<V> entries = pattern[column] == no_panel
                                                    ? Complex<V>::zero()
                                                    : sources.entry(receiver, pattern[column]);
-                    const auto re = simd::spread(entries.re);
-                    const auto im = simd::spread(entries.im);
-                    for (int l = 0; l < simd::width<V>; ++l) {
-                        const bool absent = pattern[row + l] == no_panel;
-                        T* target = all.at(row + l, column) + matrix;
-                        target[0] = absent ? T(row + l == column) : re[l];
-                        target[batch] = absent ? 0 : im[l];
-                    }
+                    Interleaved<T>{all.data + matrix, batch, order}.set(row, column, entries,
+                                                                        pattern);
                 }
             };
             loops.template lanes<V>(count * (order / narrow), narrow, fill);
@@ -192,17 +206,7 @@ struct BuildInverse {
             const auto solve = [=] TELAR_STEP(int lane, std::size_t matrix) {
                 const Interleaved<T> own{all.data + matrix, batch, order};
                 const int row = order + lane;
-                const int unit = order - 1 - lane;
-                for (int column = 0; column < order; ++column) {
-                    Complex<V> value{V(T(column == unit)), V(0)};
-                    for (int k = unit; k < column; ++k) {
-                        value =
-                            value - own.template load<V>(row, k) * own.template load<V>(k, column);
-                    }
-                    simd::store<V>(own.at(row, column), batch,
-                                   value * own.template load<V>(column, column));
-                }
-                own.template substitute<V>(row);
+                own.template substitute<V>(row, order - 1 - lane);
                 for (int l = 0; l < simd::width<V> && first + matrix + l < patterns.rows; ++l) {
                     T* target = &inverse(first + matrix + l, lane);
                     for (int column = 0; column < order; ++column, target += column_numbers) {

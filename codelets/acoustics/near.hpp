@@ -12,7 +12,7 @@ struct NearWork {
 };
 
 /// A column of a strip is its real parts and then its imaginary parts.
-inline constexpr std::size_t column_numbers = 2 * simd::narrow;
+inline constexpr std::size_t column_numbers = std::size_t{2} * simd::narrow;
 
 /// Of one entry, on average over the rules.
 inline constexpr double entry_flops = 500;

@@ -71,7 +71,9 @@ struct Dots {
 /// Adds up the tiles' dots, in their order.
 struct Total {
     static constexpr auto name = "dot_total";
-    static double cost(Out<Scalar>, Across<Scalar> parts) { return 2.0 * parts.size(); }
+    static double cost(Out<Scalar>, Across<Scalar> parts) {
+        return 2.0 * static_cast<double>(parts.size());
+    }
 
     template <class Loops>
     static void run(Loops& loops, Out<Scalar> total, Across<Scalar> parts) {

@@ -199,7 +199,7 @@ Octree::Octree(std::span<const Point> sources, std::span<const float> radii,
         if (next.cells.empty()) {
             break;
         }
-        find_neighbours(crew, level, next);
+        find_neighbours(crew, levels.back(), next);
         levels.push_back(std::move(next));
     }
     source_order = transformed<std::uint32_t>(crew, items.sources, &Keyed::index);

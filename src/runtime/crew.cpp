@@ -29,7 +29,8 @@ struct Loop {
             }
             const std::scoped_lock lock(mutex);
             error = error ? error : thrown;
-            if ((done += range.size()) == count) {
+            done += range.size();
+            if (done == count) {
                 ended.notify_one();
             }
         }

@@ -71,7 +71,8 @@ void tighten(Demand& demand, double share, const tuning::Settings& knobs) {
 
 double memory_allowed(const Grain& grain, std::size_t each) {
     const std::size_t present = grain.gpus > 0 ? grain.gpus * grain.card_bytes : grain.host_bytes;
-    return grain.ranks * (each > 0 ? 1.0 * each : usable * present);
+    return static_cast<double>(grain.ranks) *
+           (each > 0 ? static_cast<double>(each) : usable * static_cast<double>(present));
 }
 
 void check_memory(const Plan& plan, const Grain& grain, std::size_t each) {

@@ -3,15 +3,17 @@
 namespace telar::acoustics {
 
 Census count(const Octree& tree) {
-    Census census{{}, 1.0 * tree.source_order.size(), 1.0 * tree.target_order.size()};
+    Census census{{},
+                  static_cast<double>(tree.source_order.size()),
+                  static_cast<double>(tree.target_order.size())};
     for (const Octree::Level& level : tree.levels) {
         Census::Level counted{.side = level.lattice.side,
                               .overhang = level.largest_radius,
                               .extent = waves::extent(level.cells),
-                              .cells = 1.0 * level.cells.size(),
-                              .far_pairs = 1.0 * level.far_pairs,
-                              .own_sources = 1.0 * level.own_sources,
-                              .leaf_targets = 1.0 * level.leaf_targets};
+                              .cells = static_cast<double>(level.cells.size()),
+                              .far_pairs = static_cast<double>(level.far_pairs),
+                              .own_sources = static_cast<double>(level.own_sources),
+                              .leaf_targets = static_cast<double>(level.leaf_targets)};
         for (std::size_t index = 0; const Cell& cell : level.cells) {
             counted.source_cells += cell.sources.size() > 0 ? 1 : 0;
             counted.target_cells += cell.targets.size() > 0 ? 1 : 0;
@@ -40,7 +42,7 @@ Census guess(const Layout& layout, std::size_t targets, const std::optional<Box>
         box.include(apart->low);
         box.include(apart->high);
     }
-    Census census{{}, 1.0 * layout.size(), 1.0 * targets};
+    Census census{{}, static_cast<double>(layout.size()), static_cast<double>(targets)};
     for (bool root = false; !root; side *= 2) {
         const auto along = [&](const Box& of, int axis) {
             return std::floor(of.side(axis) / side) + 1;
@@ -86,31 +88,39 @@ constexpr std::size_t most_sides = 16;
 /// Beyond so many stored entries in a row, a little time is worth less than the memory.
 constexpr double modest_row = 330;
 
+double top_offsets(const Way& way, double points, double pairs) {
+    return way.translation == Top::direct ? std::min(2 * points, pairs) : 2 * points;
+}
+
+/// With those of the sources and targets that stay above the top level, which meet all others.
+double near_entries(const Census& census, std::size_t top) {
+    double entries = census.near_entries;
+    for (std::size_t at = 2; at < std::min(top, census.levels.size()); ++at) {
+        entries += census.levels[at].own_sources * census.targets +
+                   census.levels[at].leaf_targets * census.sources;
+    }
+    return entries;
+}
+
 /// The weights are times, measured on a core, in flops of single precision at 50 GFLOP/s.
 Cost cost_of(const Census& census, const Demand& demand, const Way& way) {
     const double number = demand.single ? 8 : 16;
     const auto sides = static_cast<double>(way.sides);
-    double entries = census.near_entries;
+    const double entries = near_entries(census, way.top);
     double setup = 0;
     double product = 0;
     double bytes = census.sources * (100 + 10 * number) + census.targets * 5 * number +
                    sides * number * (demand.vectors * census.targets + census.sources);
     double waves_above = 0;
-    for (std::size_t at = 0; at < census.levels.size(); ++at) {
+    for (std::size_t at = way.top; at < census.levels.size(); ++at) {
         const Census::Level& level = census.levels[at];
-        if (at < way.top) {
-            entries +=
-                at < 2 ? 0
-                       : level.own_sources * census.targets + level.leaf_targets * census.sources;
-            continue;
-        }
         const waves::Basis basis = basis_of(level, demand);
         const double waves = basis.count();
         const double points = 1.0 * level.extent[0] * level.extent[1] * level.extent[2];
         const double pairs =
             at == way.top ? level.source_cells * level.target_cells : level.far_pairs;
         const bool fft = at == way.top && way.translation != Top::direct;
-        const double offsets = at > way.top ? 90 : fft ? 2 * points : std::min(2 * points, pairs);
+        const double offsets = at > way.top ? 90 : top_offsets(way, points, pairs);
         setup += offsets * waves * (basis.on_sphere() ? 20.0 * basis.order : 8000);
         bytes += number * waves * (offsets + 8 + 2 * sides * level.cells) +
                  100 * (level.cells + offsets);
@@ -136,9 +146,19 @@ Cost cost_of(const Census& census, const Demand& demand, const Way& way) {
              (way.stored ? entries * number : 0);
     product *= way.pattern == 0 ? 1 : std::pow(32 / width, 0.3); // a narrow one takes more products
     // Memory that is touched for the first time costs a page fault, and the zeroing.
-    return {(setup + 15 * bytes + demand.products * demand.sides * product) /
+    return {(setup + 15 * bytes + demand.products * static_cast<double>(demand.sides) * product) /
                 (demand.single ? 2.5 : 1),
             bytes};
+}
+
+Way rated(const Census& census, const Demand& demand, Way way) {
+    way.cost = cost_of(census, demand, way);
+    const double row =
+        way.stored && census.levels.size() > 2 ? census.near_entries / census.targets : 0;
+    way.badness = way.cost.bytes > demand.most_bytes
+                      ? 1e100 * way.cost.bytes
+                      : way.cost.flops * std::clamp(row / modest_row, 1.0, 1.5);
+    return way;
 }
 
 } // namespace
@@ -152,13 +172,7 @@ Way best_way(const Census& census, const Demand& demand, const tuning::Settings&
             for (const std::size_t pattern : {32, 16, 8}) {
                 Way way{top, translation, settings.at("near") == "stored", sides,
                         demand.inverse ? pattern : 0};
-                way.cost = cost_of(census, demand, way);
-                const double row =
-                    way.stored && depth > 2 ? census.near_entries / census.targets : 0;
-                way.badness = way.cost.bytes > demand.most_bytes
-                                  ? 1e100 * way.cost.bytes
-                                  : way.cost.flops * std::clamp(row / modest_row, 1.0, 1.5);
-                ways.push_back(way);
+                ways.push_back(rated(census, demand, way));
             }
         }
     };

@@ -30,8 +30,8 @@ std::vector<std::vector<Phasor>> far_field(Runtime& runtime, const Surface& surf
     if (directions.empty()) {
         return result;
     }
-    require(directions.size() < 1 << 26, "the number of directions", 1.0 * directions.size(),
-            "under 2^26");
+    require(directions.size() < 1 << 26, "the number of directions",
+            static_cast<double>(directions.size()), "under 2^26");
     const Spectrum spectrum{1,
                             static_cast<std::uint32_t>(
                                 Spectrum::block * divide_up(directions.size(), Spectrum::block))};
@@ -53,8 +53,8 @@ std::vector<std::vector<Phasor>> far_field(Runtime& runtime, const Surface& surf
                                 {wavenumber});
     const Replicated<double> vectors(runtime, table, spectrum.plane());
     const Replicated<Cell> cells(runtime, bands(layout.size(), spectrum.plane()));
-    const std::size_t tile_rows =
-        grain.tile_rows(cells.rows(), 400.0 * layout.size() * spectrum.plane(), 0);
+    const std::size_t tile_rows = grain.tile_rows(
+        cells.rows(), 400.0 * static_cast<double>(layout.size()) * spectrum.plane(), 0);
     const int order = form_factor_order(wavenumber * std::ranges::max(layout.radii), 0, 1e-9);
     for (std::size_t configuration = 0; std::vector<Phasor> & sums : result) {
         const SolutionLayers<double> solved(panels, layout, solution,
@@ -66,7 +66,8 @@ std::vector<std::vector<Phasor>> far_field(Runtime& runtime, const Surface& surf
                 const FarWork work{.chunk = chunk_of(outgoing, index++, spectrum),
                                    .lattice = {},
                                    .order = order,
-                                   .items = 1.0 * layout.size() / outgoing.tiles()};
+                                   .items = static_cast<double>(layout.size()) /
+                                            static_cast<double>(outgoing.tiles())};
                 runtime.submit<Looped<Aggregate<double, 1>>>(
                     grain.hints(), tile, work, layer.x.beside(tile), cells.beside(tile),
                     vectors.beside(tile), panels.panels.beside(tile), layer.couplings.beside(tile));

@@ -221,8 +221,9 @@ Forecast forecast(const Surface& surface, double frequency, const Fluid& fluid,
     const Cost cost = FieldRequest(layout, checked_wavenumber(layout, frequency, fluid),
                                    configurations, receivers, options, Grain())
                           .cost;
-    const double results =
-        (options.gradient ? 4.0 : 1.0) * sizeof(Phasor) * receivers.size() * configurations;
+    const double results = (options.gradient ? 4.0 : 1.0) * sizeof(Phasor) *
+                           static_cast<double>(receivers.size()) *
+                           static_cast<double>(configurations);
     return {cost.flops, static_cast<std::size_t>(std::min(cost.bytes + results, 1e18))};
 }
 

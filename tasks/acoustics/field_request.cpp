@@ -8,6 +8,42 @@ namespace {
 const std::vector<std::string> methods{"bmvp",       "mmvp",          "small-blocks",
                                        "big-blocks", "heterogeneous", "fmm"};
 
+Cost fast_cost(const FieldRequest& request, const Layout& layout, const Box& box,
+               const Grain& grain) {
+    const std::size_t targets = request.targets.size();
+    Cost cost = targets == 0 ? Cost{1} : estimate_plan(layout, targets, box, request.demand);
+    // The host builds the tree while the workers wait.
+    const std::size_t cores = grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
+    cost.flops += 3e3 * static_cast<double>((layout.size() + targets) * cores);
+    return cost;
+}
+
+Cost direct_cost(const FieldRequest& request, const Layout& layout, const std::string& name,
+                 const Grain& grain) {
+    const Demand& demand = request.demand;
+    // Within a few wavelengths a direct sum takes quadrature.
+    double close = 0;
+    const auto sample = sample_of(request.targets.size());
+    for (const std::uint32_t index : sample) {
+        const double reach = demand.wavenumber * length(vector(request.targets[index]));
+        close += reach * reach * demand.accuracy < 0.5 ? 1 / static_cast<double>(sample.size()) : 0;
+    }
+    const std::size_t sides = std::min(demand.sides, most_tiles_across);
+    const std::size_t few = name == "bmvp" ? 1 : many_sides;
+    const std::size_t together = name.ends_with("mvp") ? few : sides;
+    double each = direct_flops(FieldRequest::direct(name), sides, demand.single) *
+                      static_cast<double>(demand.sides) / static_cast<double>(sides) +
+                  close * entry_flops / 2 * static_cast<double>(divide_up(demand.sides, together));
+    if (name ==
+        "heterogeneous") { // cores share the work best so, but beside a GPU do not repay the copies
+        each *= grain.gpus > 0 ? 1.01 : 0.99;
+    }
+    const auto sources = static_cast<double>(layout.size());
+    const auto targets = static_cast<double>(request.targets.size());
+    return {each * sources * targets * (request.gradient ? 13 : 1),
+            (sources + targets) * static_cast<double>(200 + 32 * sides)};
+}
+
 } // namespace
 
 FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t configurations,
@@ -39,33 +75,9 @@ FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t 
     if (grain.host_bytes > 0 || memory_bytes > 0) {
         demand.most_bytes = memory_allowed(grain, memory_bytes);
     }
-    // Within a few wavelengths a direct sum takes quadrature.
-    double close = 0;
-    const auto sample = sample_of(targets.size());
-    for (const std::uint32_t index : sample) {
-        const double reach = wavenumber * length(vector(targets[index]));
-        close += reach * reach * demand.accuracy < 0.5 ? 1.0 / sample.size() : 0;
-    }
-    // Cores share the work best that way, but beside a GPU they do not repay the copies.
-    const double sharing = grain.gpus > 0 ? 1.01 : 0.99;
     const auto cost_of = [&](const std::string& name) {
-        const auto points = static_cast<double>(layout.size() + targets.size());
-        if (name == "fmm") {
-            Cost fast =
-                targets.empty() ? Cost{1} : estimate_plan(layout, targets.size(), box, demand);
-            // One core builds the tree while all workers wait.
-            fast.flops +=
-                3e3 * points * grain.ranks * (grain.gpus > 0 ? 1000 * grain.gpus : grain.cpus);
-            return fast;
-        }
-        const std::size_t sides = std::min(demand.sides, most_tiles_across);
-        const std::size_t together = name == "bmvp" ? 1 : name == "mmvp" ? many_sides : sides;
-        const double each =
-            direct_flops(direct(name), sides, demand.single) * demand.sides / sides +
-            close * entry_flops / 2 * divide_up(demand.sides, together);
-        return Cost{each * layout.size() * targets.size() * (gradient ? 13 : 1) *
-                        (name == "heterogeneous" ? sharing : 1),
-                    points * (200 + 32.0 * sides)};
+        return name == "fmm" ? fast_cost(*this, layout, box, grain)
+                             : direct_cost(*this, layout, name, grain);
     };
     tuning::Settings knobs = options.knobs;
     knobs.erase("precision");

@@ -53,8 +53,8 @@ Draft draft(const Layout& layout, std::size_t targets, const std::optional<Box>&
 Octree::Shape shape_of(const Layout& layout, const Draft& draft, const Demand& demand) {
     Octree::Shape shape{draft.side};
     if (draft.settings.at("method") == "multilevel") {
-        const double near =
-            neighbours * layout.size() * draft.side * draft.side / (cells_per_square * layout.area);
+        const double near = neighbours * static_cast<double>(layout.size()) * draft.side *
+                            draft.side / (cells_per_square * layout.area);
         shape.crowd = std::max(2 * near, 400.0);
         // Well below the wavelength large leaves cost no more than small ones: the crowd decides.
         while (!demand.group_size && shape.side < 2 && shape.side * demand.wavenumber < 1.5) {

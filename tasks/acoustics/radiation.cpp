@@ -114,7 +114,8 @@ void Radiation<T>::cut_strips() {
 
 template <class T>
 void Radiation<T>::plan_far() {
-    far_.emplace(runtime_, grain_, thesis_ ? grain_.on_cores() : grain_, plan_.tree, plan_.scheme);
+    far_ = std::make_unique<waves::Multipole<T>>(
+        runtime_, grain_, thesis_ ? grain_.on_cores() : grain_, plan_.tree, plan_.scheme);
     for (std::size_t depth = plan_.scheme.top; const auto& level : far_->levels) {
         std::vector<Share>& shares = shares_.emplace_back(near_.work.size());
         for (std::size_t index = 0; const Cell& cell : plan_.tree.levels[depth++].cells) {

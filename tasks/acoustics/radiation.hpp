@@ -81,7 +81,7 @@ private:
     Replicated<Receiver<T>> receivers_;
     Grain grain_;
     bool thesis_;
-    std::optional<waves::Multipole<T>> far_;
+    std::unique_ptr<waves::Multipole<T>> far_;
     std::size_t tile_rows_;
     Strips near_;
     std::vector<Tile<T>> matrix_;

@@ -106,7 +106,8 @@ struct Request {
         demand.products = -std::log10(residual) * (demand.inverse ? 6 : 12);
         demand.vectors = least_basis + other_vectors;
         demand.group_size = options.group_size;
-        demand.most_bytes = options.memory_bytes > 0 ? options.memory_bytes : demand.most_bytes;
+        demand.most_bytes = options.memory_bytes > 0 ? static_cast<double>(options.memory_bytes)
+                                                     : demand.most_bytes;
     }
 };
 
@@ -146,7 +147,8 @@ SolveResult solve_with(Runtime& runtime, const Grain& grain, const Layout& layou
     SolveResult result{{problem.frequency, problem.fluid, problem.incidents}};
     System<T> system(runtime, grain, layout, plan, problem, options.coupling,
                      request.settings.at("placement") == "thesis");
-    const double vector_bytes = 2.0 * sizeof(T) * layout.size() * plan.scheme.sides;
+    const double vector_bytes = 2.0 * sizeof(T) * static_cast<double>(layout.size()) *
+                                static_cast<double>(plan.scheme.sides);
     const double room = std::max(0.0, request.demand.most_bytes - plan.cost.bytes) / vector_bytes;
     const krylov::GmresOptions limits{
         request.residual,    options.most_iterations,
@@ -172,7 +174,8 @@ SolveResult solve_with(Runtime& runtime, const Grain& grain, const Layout& layou
         result.product_seconds += since(begin);
         const std::vector<double> errors = system.sampled_error(solved.solution, solved.product);
         for (std::size_t side = 0; side < sides; ++side) {
-            const double typical = solved.norms[side] / std::sqrt(1.0 * layout.size());
+            const double typical =
+                solved.norms[side] / std::sqrt(static_cast<double>(layout.size()));
             result.product_error =
                 worse(result.product_error, typical == 0 ? 0 : errors[side] / typical);
             result.residuals.push_back(solved.residuals[side]);
@@ -211,7 +214,8 @@ Forecast forecast(const Surface& surface, const Problem& problem, const SolveOpt
     const Layout& layout = surface.layout();
     const Cost cost =
         make_plan(layout, layout.centroids, Request(layout, problem, options).demand).cost;
-    const double results = 2.0 * sizeof(Phasor) * layout.size() * problem.incidents.size();
+    const double results = 2.0 * sizeof(Phasor) * static_cast<double>(layout.size()) *
+                           static_cast<double>(problem.incidents.size());
     return {cost.flops, static_cast<std::size_t>(std::min(cost.bytes + results, 1e18))};
 }
 

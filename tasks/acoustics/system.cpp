@@ -34,6 +34,7 @@ Buffer<std::uint32_t> places_in(const Crew& crew, const Buffer<std::uint32_t>& t
 
 std::vector<Emitter> emitters_of(const Incident& incident) {
     std::vector<Emitter> emitters;
+    emitters.reserve(incident.plane_waves.size() + incident.point_sources.size());
     for (const auto& [direction, amplitude] : incident.plane_waves) {
         emitters.push_back({vector(direction), plain(amplitude), true});
     }

@@ -85,7 +85,7 @@ public:
         resident_ = most - staged_;
     }
 
-    bool full() const { return !spill_ && size_ == resident_; }
+    bool full() const { return spill_ == nullptr && size_ == resident_; }
     void clear() { size_ = 0; }
 
     /// Adds w over its norm, and returns that vector, which is valid until the next call.
@@ -218,17 +218,16 @@ struct Solver {
         return value;
     }
 
-    const Vectors<T>& preconditioned(const Vectors<T>& vector) const {
-        if (!preconditioner) {
-            return vector;
+    const Vectors<T>& preconditioned(const Vectors<T>* vector) const {
+        if (preconditioner) {
+            preconditioner(*vector, z);
+            vector = &z;
         }
-        preconditioner(vector, z);
-        return z;
+        return *vector;
     }
 
     /// Gram-Schmidt twice. Returns w's parts along the basis, for each column.
-    std::vector<std::vector<Number>> orthogonalise(std::size_t size,
-                                                   std::optional<Tile<Scalar>>& squares) {
+    std::vector<std::vector<Number>> orthogonalise(std::size_t size, Tile<Scalar>& squares) {
         std::vector<std::pair<std::size_t, Tile<Scalar>>> parts;
         for (int pass = 0; pass < 2; ++pass) {
             basis.for_each_slab([&](std::size_t first, auto slab) {
@@ -256,10 +255,10 @@ struct Solver {
         basis.clear();
         const Vectors<T>* newest = &basis.append(z, first_squares);
         for (int size = 1;; ++size) {
-            matrix(preconditioned(*newest), w);
-            std::optional<Tile<Scalar>> squares;
+            matrix(preconditioned(newest), w);
+            Tile<Scalar> squares = first_squares;
             auto columns = orthogonalise(size, squares);
-            const std::vector<double> norms = roots(*squares);
+            const std::vector<double> norms = roots(squares);
             for (std::size_t side = 0; side < b.columns(); ++side) {
                 if (open(side)) {
                     problems[side].append(std::move(columns[side]), norms[side]);
@@ -275,7 +274,7 @@ struct Solver {
                 size == options.restart || basis.full()) {
                 break;
             }
-            newest = &basis.append(w, *squares);
+            newest = &basis.append(w, squares);
         }
         correct(problems);
     }
@@ -293,7 +292,7 @@ struct Solver {
             }
             algebra.combine(w, slab, factors, 1);
         });
-        algebra.add(result.solution, 1, preconditioned(w));
+        algebra.add(result.solution, 1, preconditioned(&w));
     }
 
     void solve() {

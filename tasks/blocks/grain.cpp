@@ -33,7 +33,8 @@ std::size_t Grain::tile_rows(std::size_t rows, double flops, double bytes) const
     // A task reads a few such tiles; and MPI sends under 2 GiB at once.
     const double most_bytes = ranks > 1 || gpus == 0 ? 1e9 : static_cast<double>(card_bytes) / 16;
     const double worthwhile = flops / (gpus > 0 ? 1e9 : 4e6) / static_cast<double>(ranks);
-    const auto workers = static_cast<double>(gpus > 0 ? gpus : cpus == 1 ? 1 : 4 * cpus);
+    const std::size_t pieces = cpus == 1 ? 1 : 4 * cpus;
+    const auto workers = static_cast<double>(gpus > 0 ? gpus : pieces);
     const double each = std::max({1.0, std::min(workers, std::floor(worthwhile)),
                                   std::ceil(bytes / most_bytes / static_cast<double>(ranks))});
     const std::size_t tiles = std::min(most_tiles_across, static_cast<std::size_t>(each) * ranks);

@@ -23,7 +23,7 @@ struct WaveBlock {
     }
     double flops(std::size_t transforms) const {
         const double size = 1.0 * shape[0] * shape[1] * shape[2];
-        return transforms * size * (5 * std::log2(size) + 10);
+        return static_cast<double>(transforms) * size * (5 * std::log2(size) + 10);
     }
 };
 

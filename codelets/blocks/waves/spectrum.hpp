@@ -28,7 +28,10 @@ struct Spectrum {
 
     TELAR_PORTABLE std::uint32_t plane() const { return rings * columns; }
     TELAR_PORTABLE std::uint32_t waves() const { return images * plane(); }
-    TELAR_PORTABLE std::size_t numbers() const { return std::size_t{2} * waves(); }
+    /// In whole blocks, which the shapes between two levels need not fill.
+    TELAR_PORTABLE std::size_t numbers() const {
+        return place((plane() + block - 1) / block * block);
+    }
 
     /// The real part of a wave of the quadrant. The loads and stores below take that address.
     TELAR_PORTABLE static std::uint32_t place(std::uint32_t wave, unsigned image = 0) {

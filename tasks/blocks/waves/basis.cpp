@@ -30,7 +30,7 @@ Basis Basis::choose(double wavenumber, double side, double overhang, double accu
     // error.
     const double digits = -std::log10(accuracy / 3);
     const double octaves = std::log2(wavenumber * side / (2 * pi));
-    const double diagonal = wavenumber * std::sqrt(3.0) * side;
+    const double diagonal = wavenumber * std::numbers::sqrt3 * side;
     // The degree's excess over the diagonal, in cube roots of that, buys fewer digits in a smaller
     // cell. Past a limit the series grows so large that rounding takes them back.
     const double excess = (digits - std::min(3.1 + 0.65 * octaves, 3.6)) /
@@ -52,7 +52,8 @@ Basis Basis::choose(double wavenumber, double side, double overhang, double accu
         basis.order += 2;
     }
     basis.spacing = spacing(basis.order);
-    basis.cutoff = single ? (basis.order > 8 ? 1e-4 : 1e-5) : 1e-12;
+    const double single_cutoff = basis.order > 8 ? 1e-4 : 1e-5;
+    basis.cutoff = single ? single_cutoff : 1e-12;
     return basis;
 }
 

@@ -82,6 +82,7 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
     const auto child_waves = child.waves();
     const auto parent_waves = parent.waves();
     std::vector<Vector3> meridian;
+    meridian.reserve(std::size_t{Spectrum::images} * from.rings);
     for (std::size_t node = 0; node < std::size_t{Spectrum::images} * from.rings; ++node) {
         meridian.push_back(
             mirror(child_waves[node / Spectrum::images * from.columns].vector, node));
@@ -99,6 +100,7 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
         return k * Vector3{std::cos(angle), std::sin(angle), 0};
     };
     std::vector<Vector3> equator;
+    equator.reserve(std::size_t{2} * from.columns);
     for (std::uint32_t column = 0; column < 2 * from.columns; ++column) {
         equator.push_back(on_equator(column, from.columns));
     }
@@ -118,6 +120,7 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
 Entries from_lattice(const Basis& child, const Basis& parent) {
     const auto n = static_cast<std::uint32_t>(child.order);
     std::vector<Vector3> axis;
+    axis.reserve(n);
     for (int node = 0; node < child.order; ++node) {
         axis.push_back({child.node(node), 0, 0});
     }
@@ -146,7 +149,8 @@ Entries from_lattice(const Basis& child, const Basis& parent) {
             for (const auto [x, along_x] : weights(waves[wave].vector.x)) {
                 entries.columns.push_back(
                     {wave % to.columns, fold(y * n + x, n * n / 2), y < n / 2 ? 1U : 0U,
-                     waves[wave].weight == 0 ? 0 : along_x * along_y, wave / to.columns});
+                     static_cast<double>(waves[wave].weight != 0) * along_x * along_y,
+                     wave / to.columns});
             }
         }
     }

@@ -163,7 +163,7 @@ public:
         points_.generate([&](std::size_t cell) { return point(level.cells[cell].at); });
 
         const std::size_t waves = block_.spectrum.waves();
-        const double bytes = 2.0 * sizeof(T) * waves * layout.size();
+        const double bytes = 2.0 * sizeof(T) * waves * static_cast<double>(layout.size());
         tile_waves_ = 16 * divide_up(grain.tile_rows(waves, block_.flops(waves), bytes), 16);
         for (WaveBlock block = block_;
              const auto& tile : Tiled<Complex<T>>(runtime, waves, tile_waves_, layout.size())) {

@@ -2,6 +2,7 @@
 
 #include "support.hpp"
 
+#include <telar/codelets/blocks/waves/spectrum.hpp>
 #include <telar/geometry/openness.hpp>
 #include <telar/geometry/repair.hpp>
 
@@ -103,7 +104,7 @@ TEST_CASE("a sphere far below the wavelength scatters as the series says, by eit
 }
 
 TEST_CASE("two bodies far apart are solved, and a far receiver does not slow the near ones") {
-    Runtime runtime;
+    Runtime runtime({.gpus = 0});
     Mesh pair = geodesic_sphere(8);
     const Surface one(pair);
     for (const auto& [x, y, z] : one.mesh().vertices) {
@@ -127,6 +128,13 @@ TEST_CASE("two bodies far apart are solved, and a far receiver does not slow the
     for (const std::size_t index : {6, 7, 8}) {
         CHECK(distance({result.scattered[0][index]},
                        field(runtime, one, alone, {&receivers[index], 1}).scattered[0]) < 3e-3);
+    }
+}
+
+TEST_CASE("a spectrum has room for its last wave, whatever its shape") {
+    for (const waves::Spectrum shape : {waves::Spectrum{13, 24}, {4, 32}, {1, 8}}) {
+        CHECK(waves::Spectrum::place(shape.plane() - 1, 3) + waves::Spectrum::block <
+              shape.numbers());
     }
 }
 
