@@ -39,6 +39,7 @@ Four integrate(const Corners& corners, std::optional<Vector3> at, const Vector3&
 }
 
 /// The kernels as they are defined, by midpoints on parts that shrink towards the receiver.
+// NOLINTNEXTLINE(misc-no-recursion)
 void subdivide(const Corners& corners, const Vector3& at, const Vector3& normal, double k,
                double fineness, Four& sum) {
     const auto& [a, b, c] = corners;
