@@ -10,6 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 
@@ -17,6 +18,27 @@ namespace telar::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// So that no vector straddles two cache lines. Unlike posix_memalign, this reuses the block that
+/// a tile of the same size has freed.
+int allocate_aligned(unsigned, void** memory, std::size_t bytes, int) {
+    constexpr std::size_t line = 64;
+    auto* block = static_cast<unsigned char*>(std::malloc(bytes + line));
+    if (!block) {
+        return -ENOMEM;
+    }
+    const std::size_t skipped = line - std::bit_cast<std::uintptr_t>(block) % line;
+    block[skipped - 1] = skipped;
+    *memory = block + skipped;
+    return 0;
+}
+
+int free_aligned(unsigned, void* memory, std::size_t, int) {
+    if (auto* first = static_cast<unsigned char*>(memory)) {
+        std::free(first - first[-1]);
+    }
+    return 0;
+}
 
 /// StarPU aborts on a calibration file that another process is still writing.
 class FolderLock {
@@ -178,13 +200,13 @@ Session::Session(const RuntimeOptions& options) {
     environment_.set("STARPU_HOSTNAME", fmt::format("{:x}", std::hash<std::string>{}(signature)));
     const fs::path folder = sampling_folder();
     environment_.set("STARPU_PERF_MODEL_DIR", folder);
+    starpu_malloc_set_hooks(allocate_aligned, free_aligned);
     {
         const FolderLock lock(folder);
         if (const int status = starpu_init(&conf); status != 0) {
             throw Error(fmt::format("StarPU did not start: {}", std::strerror(-status)));
         }
     }
-    starpu_malloc_set_align(64); // so that no vector straddles two cache lines
     // Pinning host memory costs more than several pageable copies of it.
     starpu_malloc_on_node_set_default_flags(STARPU_MAIN_RAM, STARPU_MALLOC_COUNT);
     if (World::instance().distributed()) {
