@@ -15,10 +15,12 @@ template <class T>
 struct alignas(16) Distant {
     Vector<T> centre, first, second;
     Vector<T> area; ///< Along the normal, over 4π.
-    T lag;          ///< 1, and half the mean square of the distance from the centre.
+    T lag;          ///< 2, and the mean square of the distance from the centre.
+    T gain;         ///< The amplitude's term in 1/r².
     T within;       ///< The squared distance within which the panel needs its full rules.
 
-    /// D at a receiver this far from the centre. Its small imaginary terms are taken as a phase.
+    /// D at a receiver this far from the centre. Its small imaginary terms are taken as a phase,
+    /// most of which comes of adding `lag` to the squared distance.
     template <class V>
     TELAR_PORTABLE Complex<V> dipole(const Vector<V>& ray, V squared) const {
         const V inverse = simd::inverse_root(squared);
@@ -26,10 +28,10 @@ struct alignas(16) Distant {
         const V b = dot(ray, second.template as<V>()) * inverse;
         const V e2 = (a + b) * (a + b) - a * b;
         const V second_power = inverse * inverse;
-        const V mean = V(1) + V(0.5) * second_power +
+        const V mean = V(1) + V(gain) * second_power +
                        e2 * (V(T(-1.0 / 12)) + e2 * (V(T(1.0 / 360)) - e2 * V(T(1.0 / 20160))));
         const V skew = a * b * (a + b) * (V(T(1.0 / 60)) + e2 * V(T(1.0 / 1008)));
-        const V path = (squared + (V(lag) - V(T(5.0 / 12)) * e2)) * inverse;
+        const V path = (squared - V(T(5.0 / 12)) * e2) * inverse;
         const Complex<V> wave = simd::rough_phasor(path - skew);
         return dot(ray, area.template as<V>()) * second_power * mean * Complex<V>{wave.im, wave.re};
     }
@@ -53,13 +55,16 @@ struct BuildDistant {
             const double squared = std::max({dot(a, a), dot(b, b), c});
             // What is left out: terms of the sixth order in the radius, and most of those in 1/r².
             const bool serves = 1e-6 * squared * squared * squared < quadrature.accuracy;
-            table[index] = {k * panel.centre.high,
-                            a,
-                            b,
-                            k * k * panel.area * T(1 / (4 * pi)) * panel.normal,
-                            1 + (dot(a, a) + dot(b, b) + c) / 24,
-                            serves ? static_cast<T>((0.03 + 0.05 * squared) / quadrature.accuracy)
-                                   : std::numeric_limits<T>::max()};
+            const T lag = 2 + (dot(a, a) + dot(b, b) + c) / 12;
+            table[index] = {
+                k * panel.centre.high,
+                a,
+                b,
+                k * k * panel.area * T(1 / (4 * pi)) * panel.normal,
+                lag,
+                lag + T(0.5),
+                serves ? static_cast<T>(lag + (0.03 + 0.07 * squared) / quadrature.accuracy)
+                       : std::numeric_limits<T>::max()};
         });
     }
 };
@@ -99,7 +104,8 @@ struct FieldMatrix {
             V least;
             unroll<Parts>([&](auto part) {
                 rays[part] = at[part] - panel.centre.template as<V>();
-                squared[part] = dot(rays[part], rays[part]);
+                const auto& [x, y, z] = rays[part];
+                squared[part] = x * x + (y * y + (z * z + V(panel.lag)));
                 least = part == 0 ? squared[0] : simd::least(least, squared[part]);
             });
             margin = simd::least(margin, least - V(panel.within));

@@ -24,9 +24,10 @@ public:
                   quadrature_for(request.demand)),
           receivers_(runtime, order_.size(), 1), rows_(runtime, order_.size(), 1),
           sample_(sample_of(order_.size())), sampled_(runtime, sample_.size(), 1) {
-        Buffer<std::uint32_t> rows(order_.size());
-        Crew(runtime).each(rows.size(), [&](std::uint32_t row) { rows[order_[row]] = row; });
-        rows_.generate([&](std::size_t receiver) { return rows[receiver]; });
+        for (const auto& tile : rows_) {
+            const auto rows = tile.write();
+            Crew(runtime).each(rows.size(), [&](std::uint32_t row) { rows[order_[row]] = row; });
+        }
         aim(receivers_, order_, {});
         aim(sampled_, sample_, {});
         if (plan) {
@@ -234,8 +235,8 @@ FieldResult field_together(Runtime& runtime, const Surface& surface, const Solut
     const Layout& layout = surface.layout();
     const Grain grain(runtime);
     const std::size_t count = solution.pressure.size();
-    FieldRequest request(layout, check_solution(layout, solution), count, receivers, options,
-                         grain);
+    FieldRequest request(layout, check_solution(layout, solution), count, receivers, options, grain,
+                         Crew(runtime));
     for (const auto* layer : {&solution.pressure, &solution.gradient}) {
         for (const std::vector<Phasor>& values : *layer) {
             request.demand.single &= moderate(values.front()) && moderate(values.back());

@@ -48,7 +48,7 @@ Cost direct_cost(const FieldRequest& request, const Layout& layout, const std::s
 
 FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t configurations,
                            std::span<const Point> receivers, const FieldOptions& options,
-                           const Grain& grain)
+                           const Grain& grain, const Crew& crew)
     : demand{wavenumber, options.tolerance, true, std::max<std::size_t>(configurations, 1),
              options.gradient ? 4.0 : 1.0},
       gradient(options.gradient), memory_bytes(options.memory_bytes) {
@@ -57,12 +57,13 @@ FieldRequest::FieldRequest(const Layout& layout, double wavenumber, std::size_t 
     demand.accuracy =
         std::max(least_tolerance, options.tolerance * std::pow(smallness(wavenumber), 2));
     demand.single = choose_single(options.knobs, demand.accuracy, 0.1);
+    targets.resize(receivers.size());
+    crew.each(receivers.size(), [&](std::size_t index) {
+        require_finite("a receiver's coordinate", receivers[index]);
+        targets[index] = point(layout.place(receivers[index]));
+    });
     Box box;
-    targets.reserve(receivers.size());
-    for (const Point& receiver : receivers) {
-        require_finite("a receiver's coordinate", receiver);
-        box.include(targets.emplace_back(point(layout.place(receiver))));
-    }
+    std::ranges::for_each(targets, [&](const Point& target) { box.include(target); });
     double farthest = 0;
     for (int axis = 0; axis < 3 && !targets.empty(); ++axis) {
         farthest = std::max({farthest, -box.low[axis], box.high[axis]});
