@@ -34,12 +34,12 @@ struct Diagonal {
     const Vectors<double> b{runtime, 300, 70, sides};
 
     Number entry(std::size_t index) const {
-        return 1.0 +
-               std::polar(radius, 2 * std::numbers::pi *
-                                      static_cast<double>(index / sides % distinct) / distinct);
+        return 1.0 + std::polar(radius, 2 * std::numbers::pi *
+                                            static_cast<double>(index / sides % distinct) /
+                                            static_cast<double>(distinct));
     }
     static Number right(std::size_t index) {
-        return index % sides == 1 ? 0 : std::polar(1.0, 0.1 * index);
+        return index % sides == 1 ? 0 : std::polar(1.0, 0.1 * static_cast<double>(index));
     }
 
     Operator<double> times(int power) const {
