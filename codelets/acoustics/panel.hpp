@@ -14,24 +14,6 @@ inline constexpr double pi = std::numbers::pi;
 using Corners = std::array<Vector3, 3>;
 using Indices = std::array<std::uint32_t, 3>;
 
-/// A position as the sum of two numbers, so that differences keep their digits in single precision.
-template <class V>
-struct Site {
-    Vector<V> high, low;
-
-    TELAR_PORTABLE static Site of(const Vector3& position) {
-        const Vector<V> high = position.as<V>();
-        return {high, (position - high.template as<double>()).template as<V>()};
-    }
-    template <class To>
-    TELAR_PORTABLE Site<To> as() const {
-        return {high.template as<To>(), low.template as<To>()};
-    }
-    TELAR_PORTABLE friend Vector<V> operator-(const Site& a, const Site& b) {
-        return (a.high - b.high) + (a.low - b.low);
-    }
-};
-
 /// It takes p + β ∂p/∂n, with β n = −j·slant.
 template <class V>
 struct Receiver {

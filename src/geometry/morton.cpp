@@ -21,7 +21,7 @@ constexpr auto spread = [] {
 constexpr int counted_from = 3 * (morton_levels - bits);
 
 /// A stable counting sort by the digit at `shift`.
-void sort_digit(const Crew& crew, const Buffer<Keyed>& from, Buffer<Keyed>& to, int shift) {
+void sort_digit(const Crew& crew, std::span<const Keyed> from, std::span<Keyed> to, int shift) {
     const std::size_t grain = std::max<std::size_t>(1 << 15, divide_up(from.size(), 64));
     std::vector<std::array<std::size_t, cells>> starts(divide_up(from.size(), grain));
     crew.share(from.size(), grain, [&](Range range) {
@@ -45,6 +45,31 @@ void sort_digit(const Crew& crew, const Buffer<Keyed>& from, Buffer<Keyed>& to, 
 
 } // namespace
 
+void sort_by_key(const Crew& crew, std::span<Keyed> from, std::span<Keyed> to) {
+    sort_digit(crew, from, to, counted_from);
+    sort_digit(crew, to, from, counted_from + bits);
+    sort_digit(crew, from, to, counted_from + 2 * bits);
+    const auto counted = [](const Keyed& item) { return item.key >> counted_from; };
+    std::vector<std::size_t> cuts{0};
+    while (cuts.back() < to.size()) {
+        const Keyed& last = to[std::min(to.size() - 1, cuts.back() + (1 << 15))];
+        cuts.push_back(std::ranges::upper_bound(to, counted(last), {}, counted) - to.begin());
+    }
+    crew.share(cuts.size() - 1, 1, [&](Range part) {
+        const std::span items = to.first(cuts[part.end]).subspan(cuts[part.begin]);
+        for (auto run = items.begin(); run != items.end();) {
+            const auto end = std::find_if(run, items.end(), [&](const Keyed& item) {
+                return counted(item) != counted(*run);
+            });
+            if (!std::ranges::is_sorted(run, end, {}, &Keyed::key)) {
+                std::ranges::sort(run, end, {},
+                                  [](const Keyed& item) { return std::pair(item.key, item.index); });
+            }
+            run = end;
+        }
+    });
+}
+
 Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const Point& corner,
                           double side, int levels) {
     constexpr double finest = 1 << morton_levels;
@@ -60,22 +85,8 @@ Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const
         order[index] = {key >> dropped << dropped, index};
     });
     Buffer<Keyed> sorted(points.size());
-    for (int pass = 0; pass < 3; ++pass) {
-        sort_digit(crew, order, sorted, counted_from + pass * bits);
-        order.swap(sorted);
-    }
-    for (auto run = order.begin(); run != order.end() && levels > bits;) {
-        const auto end = std::find_if(run, order.end(), [&](const Keyed& item) {
-            return (item.key ^ run->key) >> counted_from != 0;
-        });
-        if (end - run > 1) {
-            std::sort(run, end, [](const Keyed& a, const Keyed& b) {
-                return std::pair(a.key, a.index) < std::pair(b.key, b.index);
-            });
-        }
-        run = end;
-    }
-    return order;
+    sort_by_key(crew, order, sorted);
+    return sorted;
 }
 
 std::vector<std::size_t> morton_order(std::span<const Point> points) {

@@ -17,6 +17,10 @@ struct Keyed {
     std::size_t index;
 };
 
+/// Puts `from`, which it spoils, into `to` in the order of keys of 63 bits, and then of indices,
+/// which must be ascending.
+void sort_by_key(const Crew& crew, std::span<Keyed> from, std::span<Keyed> to);
+
 /// The points of a cube in the order of their keys, of which `levels` are kept. Points with equal
 /// keys keep their order. It takes linear time, unless many share their first 11 levels.
 Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const Point& corner,

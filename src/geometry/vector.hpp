@@ -37,6 +37,24 @@ struct Vector {
 
 using Vector3 = Vector<double>;
 
+/// A position as the sum of two numbers, so that differences keep their digits in single precision.
+template <class V>
+struct Site {
+    Vector<V> high, low;
+
+    TELAR_PORTABLE static Site of(const Vector3& position) {
+        const Vector<V> high = position.as<V>();
+        return {high, (position - high.template as<double>()).template as<V>()};
+    }
+    template <class To>
+    TELAR_PORTABLE Site<To> as() const {
+        return {high.template as<To>(), low.template as<To>()};
+    }
+    TELAR_PORTABLE friend Vector<V> operator-(const Site& a, const Site& b) {
+        return (a.high - b.high) + (a.low - b.low);
+    }
+};
+
 TELAR_PORTABLE inline Vector3 vector(const Point& point) {
     return {point[0], point[1], point[2]};
 }

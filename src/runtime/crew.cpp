@@ -50,15 +50,29 @@ struct Help final : detail::Task {
 
 Crew::Crew(const Runtime& runtime) : engine_(runtime.engine().get()) {}
 
+Crew Crew::of_this_task() {
+    Crew crew;
+    crew.engine_ = static_cast<detail::Task*>(starpu_task_get_current()->cl_arg)->engine;
+    crew.in_task_ = true;
+    return crew;
+}
+
 void Crew::share(std::size_t count, std::size_t grain,
                  const std::function<void(Range)>& step) const {
+    if (count <= grain) {
+        return count == 0 ? void() : step({0, count});
+    }
     const std::shared_ptr<Loop> loop(new Loop{step, count, grain});
     // The calling thread stands for one worker.
     const std::size_t hands =
         engine_ ? std::min<std::size_t>(engine_->cpus, divide_up(count, grain)) : 0;
     for (std::size_t hand = 1; hand < hands; ++hand) {
-        engine_->wake();
-        engine_->launch(std::make_unique<Help>(loop), {}, {2, Where::cpu});
+        if (in_task_) {
+            engine_->enqueue(std::make_unique<Help>(loop), {}, {2, Where::cpu});
+        } else {
+            engine_->wake();
+            engine_->launch(std::make_unique<Help>(loop), {}, {2, Where::cpu});
+        }
     }
     loop->help();
     std::unique_lock lock(loop->mutex);

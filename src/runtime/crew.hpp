@@ -20,6 +20,8 @@ class Crew {
 public:
     Crew() = default; ///< The calling thread alone.
     explicit Crew(const Runtime& runtime);
+    /// For a CPU body, whose loops may then touch that task's tiles.
+    static Crew of_this_task();
 
     /// Calls `step(range)` for each run of `grain` indices below `count`, in any order, and returns
     /// when all are done. If steps throw, it throws one of their exceptions.
@@ -37,6 +39,7 @@ public:
 
 private:
     detail::Engine* engine_ = nullptr;
+    bool in_task_ = false;
 };
 
 /// Leaves a vector's new elements unwritten, so that those who fill them share the page faults.

@@ -11,6 +11,13 @@
 #define TELAR_PORTABLE
 #endif
 
+/// Before a loop of known length whose arrays must stay in a GPU's registers.
+#ifdef __CUDA_ARCH__
+#define TELAR_UNROLL _Pragma("unroll")
+#else
+#define TELAR_UNROLL
+#endif
+
 namespace telar {
 
 /// Calls `step(i)` for i = 0 … Count − 1, with i a compile-time constant.

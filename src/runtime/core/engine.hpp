@@ -29,6 +29,9 @@ public:
     /// Hands a routed task to StarPU; if `gpu` is given, to that one of this rank's.
     void launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
                 std::optional<int> gpu = {});
+    /// The part of `launch` that a worker may call: it neither records the task nor waits for room.
+    void enqueue(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
+                 std::optional<int> gpu = {});
     /// Whether a rank has workers of that kind that can run the codelet on these tiles.
     bool can_run(int rank, Device kind, const Profile& profile, Accesses accesses) const;
     /// The bytes that one of a rank's workers of that kind can hold; 0 where it has none.

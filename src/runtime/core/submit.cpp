@@ -178,6 +178,19 @@ Where Engine::place(const Task& task, Accesses accesses, Where wish) const {
 void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
                     std::optional<int> gpu) {
     record(task->profile.name, world.rank, accesses);
+    enqueue(std::move(task), accesses, hints, gpu);
+    // Looking now and then keeps the bound and spares a lock for each task.
+    if (--until_throttle_ <= 0) {
+        until_throttle_ = std::max(1, options.most_pending_tasks / 8);
+        const int room = std::max(0, options.most_pending_tasks - until_throttle_);
+        if (starpu_task_nsubmitted() > room) {
+            starpu_task_wait_for_n_submitted(room);
+        }
+    }
+}
+
+void Engine::enqueue(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
+                     std::optional<int> gpu) {
     task->engine = this;
     task->tiles = static_cast<int>(accesses.size());
     if (task->bytes == 0) {
@@ -217,15 +230,6 @@ void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
     job->cl_arg = task.release();
     if (starpu_task_submit(job) != 0) {
         throw Error(fmt::format("StarPU refused {}", job->name));
-    }
-
-    // Looking now and then keeps the bound and spares a lock for each task.
-    if (--until_throttle_ <= 0) {
-        until_throttle_ = std::max(1, options.most_pending_tasks / 8);
-        const int room = std::max(0, options.most_pending_tasks - until_throttle_);
-        if (starpu_task_nsubmitted() > room) {
-            starpu_task_wait_for_n_submitted(room);
-        }
     }
 }
 

@@ -1,0 +1,128 @@
+#pragma once
+
+// What crosses the lanes of a vector, or the threads of a warp, which must then all take part.
+
+#include <telar/simd/lanes.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+namespace telar::simd {
+
+/// Four numbers that one instruction loads.
+template <class T>
+struct alignas(16) Quad : std::array<T, 4> {};
+
+// Both halves below give:
+//   breadth<V>              the lanes that `total` spans
+//   total(v)                their sum
+//   gather(quads, indices)  lane l of vector k is quads[indices[l]][k]
+
+#ifdef __CUDACC__
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned whole_warp = ~0U;
+
+template <class V>
+inline constexpr int breadth = warp_size;
+
+template <class V>
+TELAR_PORTABLE V total(V value) {
+    TELAR_ON_GPU(for (int step = warp_size / 2; step > 0; step /= 2) {
+        value += __shfl_xor_sync(whole_warp, value, step);
+    })
+    return value;
+}
+
+template <class V>
+TELAR_PORTABLE Quad<V> gather(const Quad<V>* quads, const std::uint32_t* indices) {
+    return quads[*indices];
+}
+
+#else
+
+template <class V>
+inline constexpr int breadth = width<V>;
+
+namespace detail {
+
+template <class T, int Lanes>
+struct Raw {
+    typedef T Type __attribute__((vector_size(Lanes * sizeof(T)))); // NOLINT(modernize-use-using)
+};
+
+/// The vector whose lane l is lane `From(l)` of a and b laid end to end.
+template <int Lanes, auto From, class R>
+auto pick(R a, R b) {
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+        return __builtin_shufflevector(a, b, From(Lane)...);
+    }(std::make_integer_sequence<int, Lanes>{});
+}
+
+template <int First>
+constexpr int onwards(int lane) {
+    return First + lane;
+}
+
+/// Within each four lanes, runs of so many from a and from b in turn, out of one half of the four.
+template <int Lanes, int Run, int Half>
+constexpr int zipped(int lane) {
+    const int turn = lane % 4 / Run;
+    return turn % 2 * Lanes + lane / 4 * 4 + 2 * Half + turn / 2 + lane % Run;
+}
+
+template <int Lanes, class R>
+auto total(R value) {
+    if constexpr (Lanes == 2) {
+        return value[0] + value[1];
+    } else {
+        return total<Lanes / 2>(pick<Lanes / 2, onwards<0>>(value, value) +
+                                pick<Lanes / 2, onwards<Lanes / 2>>(value, value));
+    }
+}
+
+/// The quads of every fourth index, end to end.
+template <int Lanes, class T>
+auto joined(const Quad<T>* quads, const std::uint32_t* indices) {
+    if constexpr (Lanes == 4) {
+        typename Raw<T, 4>::Type quad;
+        std::memcpy(&quad, &quads[*indices], sizeof quad);
+        return quad;
+    } else {
+        return pick<Lanes, onwards<0>>(joined<Lanes / 2>(quads, indices),
+                                       joined<Lanes / 2>(quads, indices + Lanes / 2));
+    }
+}
+
+} // namespace detail
+
+template <class V>
+Scalar<V> total(V value) {
+    return detail::total<width<V>>(
+        std::bit_cast<typename detail::Raw<Scalar<V>, width<V>>::Type>(value));
+}
+
+template <class V>
+std::array<V, 4> gather(const Quad<Scalar<V>>* quads, const std::uint32_t* indices) {
+    using namespace detail;
+    constexpr int lanes = width<V>;
+    std::array<V, 4> columns;
+    if constexpr (lanes < 4) {
+        unroll<4>([&](int k) {
+            columns[k] = by_lane<V>([&](int lane) { return quads[indices[lane]][k]; });
+        });
+    } else {
+        const auto row = [&](int index) { return joined<lanes>(quads, indices + index); };
+        unroll<2>([&](auto half) {
+            const auto a = pick<lanes, zipped<lanes, 1, half()>>(row(0), row(1));
+            const auto b = pick<lanes, zipped<lanes, 1, half()>>(row(2), row(3));
+            columns[2 * half] = std::bit_cast<V>(pick<lanes, zipped<lanes, 2, 0>>(a, b));
+            columns[2 * half + 1] = std::bit_cast<V>(pick<lanes, zipped<lanes, 2, 1>>(a, b));
+        });
+    }
+    return columns;
+}
+
+#endif
+
+} // namespace telar::simd
