@@ -22,15 +22,21 @@ std::string plain_name(std::string_view text) {
     return folded(text, " _'");
 }
 
+bool is_unit_of(std::string_view text, std::span<const Column> columns) {
+    return is_unit(text) || std::ranges::any_of(columns, [&](const Column& column) {
+               return is_among(text, column.unit_words);
+           });
+}
+
 /// Reads "x (m)", "x [m]", "x_m", "x/m" and "x m". Without brackets only a known unit counts, so
 /// that "x_error" stays another column.
-Label parse_label(std::string_view field) {
+Label parse_label(std::string_view field, std::span<const Column> columns) {
     if (const auto open = field.find_first_of("(["); open != none) {
         return {plain_name(field.substr(0, open)), field.substr(open)};
     }
     for (auto at = field.find_first_of(" _/"); at != none;
          at = field.find_first_of(" _/", at + 1)) {
-        if (is_unit(field.substr(at + 1))) {
+        if (is_unit_of(field.substr(at + 1), columns)) {
             return {plain_name(field.substr(0, at)), field.substr(at + 1)};
         }
     }
@@ -72,7 +78,7 @@ Candidate match(const Lines& after, std::string_view line, char separator,
             header.labels.back().unit = field;
         } else {
             header.fields.push_back(field);
-            header.labels.push_back(parse_label(field));
+            header.labels.push_back(parse_label(field, columns));
         }
     }
     for (const Column& column : columns) {
@@ -147,14 +153,23 @@ void check_column(const Candidate& header, const Column& column, std::size_t pos
     check_unit(header.after, column, label.unit);
 }
 
-void skip_units_row(Lines& lines, const Header& header, std::span<const Column> columns) {
+/// Two units for one column are both kept, so that neither is taken for the truth.
+void note_unit(std::string& noted, std::string_view stated) {
+    std::string unit(stated);
+    std::erase_if(unit, [](char letter) { return std::string_view("()[] ").find(letter) != none; });
+    if (!unit.empty() && unit != noted) {
+        noted += noted.empty() ? unit : " and " + unit;
+    }
+}
+
+void skip_units_row(Lines& lines, Header& header, std::span<const Column> columns) {
     Lines ahead = lines;
     Fields fields;
     while (const auto line = ahead.next()) {
         const bool comment = is_comment(*line);
         split_fields(comment ? trim(*line).substr(1) : *line, header.separator, fields);
         fields.resize(header.width);
-        const auto states_unit = [&](std::size_t at) { return is_unit(fields[at]); };
+        const auto states_unit = [&](std::size_t at) { return is_unit_of(fields[at], columns); };
         const auto is_number = [&](std::size_t at) { return parse_number(fields[at]).has_value(); };
         if (std::ranges::any_of(header.positions, states_unit) &&
             std::ranges::none_of(header.positions, is_number)) {
@@ -162,6 +177,7 @@ void skip_units_row(Lines& lines, const Header& header, std::span<const Column> 
                 if (!comment || states_unit(header.positions[column])) {
                     check_unit(ahead, columns[column], fields[header.positions[column]]);
                 }
+                note_unit(header.units[column], fields[header.positions[column]]);
             }
             lines = ahead;
             return;
@@ -180,10 +196,12 @@ Header read_header(Lines& lines, std::span<const Column> columns) {
         fail_at(lines.path(), 1,
                 "the file is empty; a table needs a header that names its columns");
     }
+    Header header{found->separator, filled_width(found->fields), found->positions,
+                  std::vector<std::string>(columns.size())};
     for (std::size_t column = 0; column < columns.size(); ++column) {
         check_column(*found, columns[column], found->positions[column]);
+        note_unit(header.units[column], found->labels[found->positions[column]].unit);
     }
-    Header header{found->separator, filled_width(found->fields), found->positions};
     lines = found->after;
     skip_units_row(lines, header, columns);
     return header;
@@ -192,6 +210,11 @@ Header read_header(Lines& lines, std::span<const Column> columns) {
 bool has_column(const Lines& lines, std::span<const Column> required, const Column& column) {
     const auto found = search(lines, required);
     return found && find_column(*found, column) != none;
+}
+
+bool has_columns(const Lines& lines, std::span<const Column> columns) {
+    const auto found = search(lines, columns);
+    return found && found->missing() == 0;
 }
 
 } // namespace telar::io

@@ -69,7 +69,13 @@ class RowReader {
 public:
     RowReader(Lines lines, std::span<const Column> columns, bool allow_nan)
         : lines_(lines), columns_(columns), allow_nan_(allow_nan),
-          header_(read_header(lines_, columns)) {}
+          header_(read_header(lines_, columns)) {
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+            if (!columns[column].take_text) {
+                numeric_.push_back(header_.positions[column]);
+            }
+        }
+    }
 
     Table read() {
         Table table;
@@ -80,8 +86,9 @@ public:
             std::min<std::size_t>(std::ranges::count(rest, '\n'),
                                   rest.size() / std::max<std::size_t>(2 * header_.width, 1));
         table.lines.reserve(most);
-        for (std::vector<double>& column : table.columns) {
-            column.reserve(most);
+        table.units = header_.units;
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            table.columns[column].reserve(columns_[column].take_text ? 0 : most);
         }
         while (const auto line = lines_.next()) {
             line_ = lines_.number();
@@ -91,10 +98,7 @@ public:
                 split_record(*line);
                 check_width();
                 check_label();
-                for (std::size_t column = 0; column < columns_.size(); ++column) {
-                    table.columns[column].push_back(value(column));
-                }
-                table.lines.push_back(line_);
+                add_row(table);
             }
         }
         marks_.check(lines_.path(), header_.separator);
@@ -105,7 +109,18 @@ private:
     [[noreturn]] void fail(std::string_view cause) const { fail_at(lines_.path(), line_, cause); }
 
     bool is_read(std::size_t position) const {
-        return std::ranges::find(header_.positions, position) != header_.positions.end();
+        return std::ranges::find(numeric_, position) != numeric_.end();
+    }
+
+    void add_row(Table& table) {
+        for (std::size_t column = 0; column < columns_.size(); ++column) {
+            if (columns_[column].take_text) {
+                columns_[column].take_text(fields_[header_.positions[column]]);
+            } else {
+                table.columns[column].push_back(value(column));
+            }
+        }
+        table.lines.push_back(line_);
     }
 
     /// A row whose label is "#12" looks like a row that was commented out.
@@ -117,7 +132,7 @@ private:
         const auto is_number = [&](std::size_t at) {
             return parse_number(fields_[at], ',').has_value();
         };
-        if (fields_.size() >= header_.width && std::ranges::all_of(header_.positions, is_number)) {
+        if (fields_.size() >= header_.width && std::ranges::all_of(numeric_, is_number)) {
             fail(fmt::format("{} may be a label or start a comment; put the label in quotes, or a "
                              "blank after the '{}'",
                              excerpt(fields_.front()), line.front()));
@@ -192,6 +207,7 @@ private:
     std::span<const Column> columns_;
     bool allow_nan_;
     Header header_;
+    std::vector<std::size_t> numeric_; ///< The fields that are read as numbers.
     Fields fields_;
     DecimalMarks marks_;
     std::size_t line_ = 0; ///< Where the record starts; a quoted field may run on.

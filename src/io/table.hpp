@@ -16,11 +16,15 @@ namespace telar::io {
 struct Column {
     std::vector<std::string> names; ///< The canonical name, then aliases in order of preference.
     Unit unit = Unit::any;          ///< A file that states another unit is refused.
+    std::string_view unit_words{};  ///< More units to know in this file, as for `is_among`.
+    /// If set, it is given each field, which need not be a number, and no values are kept.
+    std::function<void(std::string_view)> take_text{};
 };
 
 struct Table {
     std::vector<std::vector<double>> columns; ///< In the order asked for.
     std::vector<std::size_t> lines;           ///< The line of each row in its file, from 1.
+    std::vector<std::string> units{};         ///< Of each column, as the file states them.
 
     std::size_t rows() const { return lines.size(); }
 };

@@ -24,26 +24,27 @@ constexpr std::array<Spellings, 5> known{{
      "ussurveyfoot rad radian radians khz gcm3 gcm³ gcm⁻³ gcc gmcc gml tm3 tm³ "},
 }};
 
-bool has(const Spellings& spellings, std::string_view text) {
-    return spellings.words.find(' ' + folded(text, " ()[]_./^*-") + ' ') != std::string_view::npos;
-}
-
 const Spellings& spellings_of(Unit unit) {
     return *std::ranges::find(known, unit, &Spellings::unit);
 }
 
 } // namespace
 
+bool is_among(std::string_view text, std::string_view words) {
+    return words.find(' ' + folded(text, " ()[]_./^*-") + ' ') != std::string_view::npos;
+}
+
 std::string_view symbol(Unit unit) {
     return spellings_of(unit).symbol;
 }
 
 bool spells(std::string_view text, Unit unit) {
-    return unit == Unit::any || has(spellings_of(unit), text);
+    return unit == Unit::any || is_among(text, spellings_of(unit).words);
 }
 
 bool is_unit(std::string_view text) {
-    return std::ranges::any_of(known, [&](const Spellings& each) { return has(each, text); });
+    return std::ranges::any_of(known,
+                               [&](const Spellings& each) { return is_among(text, each.words); });
 }
 
 } // namespace telar::io
