@@ -54,6 +54,10 @@ int checked(int result) {
     return result;
 }
 
+[[noreturn]] void cannot_write(const fs::path& path, std::string_view cause) {
+    throw Error(fmt::format("{}: cannot write: {}", path.string(), cause));
+}
+
 /// Closes the descriptor.
 void write_to(int descriptor, bool synchronise, const std::function<void(std::ostream&)>& write) {
     __gnu_cxx::stdio_filebuf<char> buffer(descriptor, std::ios::out | std::ios::binary);
@@ -73,7 +77,8 @@ void write_to(int descriptor, bool synchronise, const std::function<void(std::os
     }
 }
 
-void replace(const Target& target, const std::function<void(std::ostream&)>& write) {
+void replace(const Target& target,
+             const std::function<void(std::ostream&, const fs::path&)>& write) {
     const fs::path temporary =
         target.path.parent_path() / fmt::format(".telar-{}-{:x}", getpid(), std::random_device{}());
     const mode_t mode =
@@ -81,7 +86,7 @@ void replace(const Target& target, const std::function<void(std::ostream&)>& wri
     const int descriptor =
         checked(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     try {
-        write_to(descriptor, true, write);
+        write_to(descriptor, true, [&](std::ostream& stream) { write(stream, temporary); });
         if (fs::exists(target.status)) {
             // Undoes the umask. Some file systems have no permissions, so a failure is no matter.
             chmod(temporary.c_str(), mode);
@@ -127,10 +132,22 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
         } else if (target.direct()) {
             write_to(checked(open(target.path.c_str(), O_WRONLY | O_CLOEXEC)), false, write);
         } else {
-            replace(target, write);
+            replace(target, [&](std::ostream& stream, const fs::path&) { write(stream); });
         }
     } catch (const std::system_error& error) {
-        throw Error(fmt::format("{}: cannot write: {}", path.string(), error.code().message()));
+        cannot_write(path, error.code().message());
+    }
+}
+
+void write_file_by_name(const fs::path& path, const std::function<void(const fs::path&)>& write) {
+    try {
+        const Target target = resolve(path);
+        if (target.direct()) {
+            cannot_write(path, "this format needs a regular file");
+        }
+        replace(target, [&](std::ostream&, const fs::path& temporary) { write(temporary); });
+    } catch (const std::system_error& error) {
+        cannot_write(path, error.code().message());
     }
 }
 

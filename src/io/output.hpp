@@ -12,6 +12,11 @@ namespace telar::io {
 /// Throws Error, or whatever `write` throws.
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
+/// As write_file, for a library that opens files itself: `write` gets the temporary name, and must
+/// overwrite that file in place. The target cannot be a device or a pipe.
+void write_file_by_name(const std::filesystem::path& path,
+                        const std::function<void(const std::filesystem::path&)>& write);
+
 /// Throws InputError if an output cannot be written, is also an input, or is named twice.
 /// Empty paths are ignored.
 void check_outputs(std::span<const std::filesystem::path> outputs,
