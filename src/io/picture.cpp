@@ -39,6 +39,15 @@ void check_map(const Map& map) {
     }
 }
 
+void check_curves(const std::vector<Curve>& curves) {
+    for (const Curve& curve : curves) {
+        if (curve.x.size() != curve.y.size()) {
+            throw InputError(fmt::format("curve {} has {} x and {} y", curve.label, curve.x.size(),
+                                         curve.y.size()));
+        }
+    }
+}
+
 } // namespace
 
 void write_map(const std::filesystem::path& png, const Map& map) {
@@ -61,6 +70,21 @@ void write_polar(const std::filesystem::path& png, const PolarLevels& picture) {
                                      picture.panels.size()));
     }
     draw("telar_draw_polar", png, picture);
+}
+
+void write_snapshot(const std::filesystem::path& png, const Snapshot& snapshot) {
+    if (!snapshot.bodies || snapshot.bodies->positions.size() != snapshot.bodies->size()) {
+        throw InputError("a snapshot needs bodies, with a position for each mass");
+    }
+    if (snapshot.panels.size() > 2) {
+        throw InputError(
+            fmt::format("a snapshot has at most 2 panels, not {}", snapshot.panels.size()));
+    }
+    check_curves(snapshot.paths);
+    for (const CurvePanel& panel : snapshot.panels) {
+        check_curves(panel.curves);
+    }
+    draw("telar_draw_snapshot", png, snapshot);
 }
 
 void check_pictures() {

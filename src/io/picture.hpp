@@ -1,5 +1,6 @@
 #pragma once
 
+#include <telar/geometry/bodies.hpp>
 #include <telar/geometry/mesh.hpp>
 
 #include <cstddef>
@@ -46,6 +47,27 @@ struct PolarLevels {
 
 /// Draws the panels side by side, on one scale.
 void write_polar(const std::filesystem::path& png, const PolarLevels& picture);
+
+struct Curve {
+    std::string label;
+    std::vector<double> x, y;
+};
+
+struct CurvePanel {
+    std::string title, x_label, y_label;
+    bool logarithmic = false; ///< In y. Values that are not positive are then left out.
+    std::vector<Curve> curves{};
+};
+
+struct Snapshot {
+    std::string title;
+    const Bodies* bodies = nullptr;
+    std::vector<Curve> paths{};       ///< Trails in the x-y plane, each ending at its body.
+    std::vector<CurvePanel> panels{}; ///< At most two.
+};
+
+/// Draws many bodies as a surface density and few as dots, with the panels beside them.
+void write_snapshot(const std::filesystem::path& png, const Snapshot& snapshot);
 
 /// Throws Error if the Cairo module cannot be loaded.
 void check_pictures();

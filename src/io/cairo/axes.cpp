@@ -28,7 +28,9 @@ void draw_bottom_axis(Canvas& canvas, Rectangle area, const Axis& axis) {
 void draw_side_axis(Canvas& canvas, Rectangle area, const Axis& axis, int side) {
     const double x = side < 0 ? area.left : area.right();
     double widest = 0;
-    for (const Tick& tick : ticks(axis.range, std::max(area.height / 55.0, 5.0), axis.unit)) {
+    const double most = std::max(area.height / 55.0, 5.0);
+    for (const Tick& tick : axis.logarithmic ? logarithmic_ticks(axis.range, most)
+                                             : ticks(axis.range, most, axis.unit)) {
         const double y = area.y(tick.fraction);
         canvas.line({{{x, y}, {x + side * tick_length, y}}});
         canvas.text(tick.label, {x + side * 12, y}, {.anchor = side < 0 ? 1.0 : 0.0}, label_room);
@@ -39,12 +41,12 @@ void draw_side_axis(Canvas& canvas, Rectangle area, const Axis& axis, int side) 
 }
 
 void draw_colour_bar(Canvas& canvas, Rectangle bar, const ColourScale& scale,
-                     const std::string& unit) {
+                     const std::string& unit, bool logarithmic) {
     canvas.fill(bar, [&](int, int row) {
         return scale(std::lerp(scale.range.high, scale.range.low, (row + 0.5) / bar.height));
     });
     canvas.outline(bar);
-    draw_side_axis(canvas, bar, {scale.range, unit}, 1);
+    draw_side_axis(canvas, bar, {scale.range, unit, 1, logarithmic}, 1);
 }
 
 void draw_title(Canvas& canvas, const std::string& title, int width) {

@@ -17,6 +17,7 @@ struct Axis {
     Range range;
     std::string name;
     double unit = 1;
+    bool logarithmic = false; ///< The range is of logarithms. For a side axis only.
 };
 
 void draw_bottom_axis(Canvas& canvas, Rectangle area, const Axis& axis);
@@ -25,7 +26,7 @@ void draw_bottom_axis(Canvas& canvas, Rectangle area, const Axis& axis);
 void draw_side_axis(Canvas& canvas, Rectangle area, const Axis& axis, int side);
 
 void draw_colour_bar(Canvas& canvas, Rectangle bar, const ColourScale& scale,
-                     const std::string& unit);
+                     const std::string& unit, bool logarithmic = false);
 
 void draw_title(Canvas& canvas, const std::string& title, int width);
 

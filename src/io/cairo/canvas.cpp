@@ -102,6 +102,13 @@ void Canvas::fill(Rectangle area, const std::function<Colour(int column, int row
     cairo_surface_mark_dirty(surface);
 }
 
+void Canvas::clipped(Rectangle area, const std::function<void()>& draw) {
+    cairo_rectangle(context_.get(), area.left, area.top, area.width, area.height);
+    cairo_clip(context_.get());
+    draw();
+    cairo_reset_clip(context_.get());
+}
+
 void Canvas::write_png(std::ostream& stream) {
     check(cairo_status(context_.get()));
     // The stream may throw, which it must not do through Cairo's frames.

@@ -46,6 +46,8 @@ public:
     void dot(Position at, double radius, Colour colour);
     void outline(Rectangle area);
     void fill(Rectangle area, const std::function<Colour(int column, int row)>& colour);
+    /// What `draw` puts outside the area does not show.
+    void clipped(Rectangle area, const std::function<void()>& draw);
     void write_png(std::ostream& stream);
 
 private:

@@ -31,6 +31,18 @@ double magnitude(Range range) {
     return std::max(std::abs(range.low), std::abs(range.high));
 }
 
+std::string power_label(int digit, int exponent) {
+    if (std::abs(exponent) <= 2) {
+        return fmt::format("{:g}", digit * std::pow(10, exponent));
+    }
+    constexpr std::array raised{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    std::string label = digit == 1 ? "10" : fmt::format("{}×10", digit);
+    for (const char letter : std::to_string(exponent)) {
+        label += letter == '-' ? "⁻" : raised[letter - '0'];
+    }
+    return label;
+}
+
 } // namespace
 
 Range range_of(std::span<const double> values) {
@@ -77,6 +89,23 @@ std::vector<Tick> ticks(Range range, double most, double unit) {
                                   : fmt::format("{:.{}e}", std::abs(value), digits);
         result.push_back(
             {range.fraction(value), value == 0 ? "0" : (value < 0 ? "−" : "") + label});
+    }
+    return result;
+}
+
+std::vector<Tick> logarithmic_ticks(Range range, double most) {
+    const int step = static_cast<int>(std::ceil(range.width() / most));
+    const bool subdivided = range.width() < std::min(2.5, most / 2.5);
+    std::vector<Tick> result;
+    for (int exponent = static_cast<int>(std::floor(range.low)); exponent <= range.high;
+         ++exponent) {
+        for (const int digit : {1, 2, 5}) {
+            const double fraction = range.fraction(exponent + std::log10(digit));
+            if (0 <= fraction && fraction <= 1 && exponent % step == 0 &&
+                (digit == 1 || subdivided)) {
+                result.push_back({fraction, power_label(digit, exponent)});
+            }
+        }
     }
     return result;
 }

@@ -30,6 +30,9 @@ struct Tick {
 /// At most about `most` round values within the range, labelled in multiples of `unit`.
 std::vector<Tick> ticks(Range range, double most, double unit = 1);
 
+/// The same for a range of decimal logarithms, at least 1 wide.
+std::vector<Tick> logarithmic_ticks(Range range, double most);
+
 using Colour = std::array<double, 3>; ///< Red, green and blue, from 0 to 1.
 
 inline constexpr Colour no_value_colour{0.6, 0.6, 0.6};
