@@ -1,5 +1,6 @@
 #pragma once
 
+#include <telar/io/bodies/gadget.hpp>
 #include <telar/io/picture.hpp>
 #include <telar/io/raster.hpp>
 
@@ -18,6 +19,12 @@ void telar_read_raster(const std::filesystem::path& path, Raster& raster);
 void telar_draw_map(const Map& map, std::ostream& png);
 void telar_draw_surface(const SurfaceLevels& picture, std::ostream& png);
 void telar_draw_polar(const PolarLevels& picture, std::ostream& png);
+void telar_draw_snapshot(const Snapshot& snapshot, std::ostream& png);
+void telar_inspect_hdf5(const std::filesystem::path& path, GadgetHeader& header);
+void telar_read_hdf5(const std::filesystem::path& path, const GadgetHeader& header, Bodies& bodies,
+                     std::size_t first);
+void telar_write_hdf5(const std::filesystem::path& path, const Bodies& bodies,
+                      const Forces& forces);
 }
 
 } // namespace telar::io
