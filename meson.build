@@ -62,7 +62,9 @@ telar = declare_dependency(link_with: libtelar, include_directories: includes, d
 # Loaded on first use from libtelar's folder, so that other commands start without these libraries.
 modules = []
 foreach name, module_sources : io_modules
-  wrapped = dependency(name, required: get_option(name), include_type: 'system')
+  # Meson's own search for 'hdf5' needs C among the languages, and may find a build for MPI.
+  package = name == 'hdf5' ? 'hdf5-serial' : name
+  wrapped = dependency(package, required: get_option(name), include_type: 'system')
   if wrapped.found()
     modules += shared_module('telar-' + name, module_sources, dependencies: [telar, fmt, wrapped],
                   install_rpath: '$ORIGIN', install: true)

@@ -4,5 +4,5 @@ set -euo pipefail
 target=$MESON_INSTALL_DESTDIR_PREFIX/$1
 mkdir -p "$target"
 cd "$MESON_SOURCE_ROOT/include"
-find -L telar \( -name core -o -name gdal -o -name cairo \) -prune -o \
+find -L telar \( -name core -o -name gdal -o -name cairo -o -name hdf5 \) -prune -o \
     \( -name '*.hpp' -o -name '*.cuh' \) -exec cp --parents -t "$target" {} +

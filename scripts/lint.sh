@@ -37,7 +37,7 @@ tidy() {
 }
 export -f tidy
 TIDY_FLAGS="-std=c++20 -march=x86-64-v3 -Iinclude -DTELAR_VERSION=\"0\" -DTELAR_CUDA=0 -DOMPI_SKIP_MPICXX"
-TIDY_FLAGS+=" $(pkg-config --cflags-only-I starpumpi-1.4 mpi-c gdal cairo | sed 's/\(^\| \)-I/ -isystem/g')"
+TIDY_FLAGS+=" $(pkg-config --cflags-only-I starpumpi-1.4 mpi-c gdal cairo hdf5-serial | sed 's/\(^\| \)-I/ -isystem/g')"
 export TIDY_FLAGS
 unchecked=()
 command -v nvcc >/dev/null || unchecked=(':!*/cards_cuda.cpp' ':!*/virtual_gpus.cpp')

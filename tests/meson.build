@@ -23,6 +23,8 @@ test_sources += files(
   'codelets/acoustics/integrals_test.cpp', 'geometry/octree_test.cpp', 'tasks/blocks/gmres_test.cpp',
   'tasks/acoustics/methods_test.cpp', 'tasks/acoustics/reference_test.cpp',
   'tasks/acoustics/hard_test.cpp', 'tasks/acoustics/sphere_test.cpp')
+test_sources += files('io/bodies_test.cpp', 'io/bodies_binary_test.cpp', 'io/meter_test.cpp',
+                      'io/snapshot_test.cpp', '../src/io/cairo/projection.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

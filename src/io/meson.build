@@ -5,6 +5,11 @@ subdir('mesh')
 io_modules = {
   'gdal': files('gdal/read.cpp', 'gdal/text_grid.cpp'),
   'cairo': files('cairo/canvas.cpp', 'cairo/layout.cpp', 'cairo/map.cpp', 'cairo/scale.cpp',
-                 'cairo/axes.cpp', 'cairo/polar.cpp', 'cairo/surface.cpp', 'cairo/view.cpp'),
+                 'cairo/axes.cpp', 'cairo/polar.cpp', 'cairo/surface.cpp', 'cairo/view.cpp',
+                 'cairo/curves.cpp', 'cairo/projection.cpp', 'cairo/snapshot.cpp'),
+  'hdf5': files('hdf5/library.cpp', 'hdf5/read.cpp', 'hdf5/write.cpp'),
 }
 sources += files('bytes.cpp', 'descriptor.cpp', 'records.cpp', 'spill_file.cpp')
+sources += files('bodies.cpp', 'bodies/binary_file.cpp', 'bodies/checks.cpp', 'bodies/csv.cpp',
+                 'bodies/gadget.cpp', 'bodies/gadget_binary.cpp', 'bodies/ids.cpp',
+                 'bodies/nbabel.cpp', 'bodies/tipsy.cpp', 'meter.cpp')
