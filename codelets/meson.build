@@ -3,3 +3,6 @@ cuda_sources += files('gravity/kernels.cu')
 sources += files('blocks/fft.cpp', 'blocks/gemm.cpp')
 cuda_sources += files('blocks/fft.cu', 'blocks/gemm.cu', 'blocks/kernels.cu',
                       'acoustics/kernels.cu', 'acoustics/field_kernels.cu')
+sources += files('blocks/steering.cpp', 'blocks/laplace/descend.cpp', 'nbody/direct.cpp', 'nbody/radau.cpp')
+cuda_sources += files('blocks/steering.cu', 'blocks/laplace/descend.cu', 'blocks/laplace/kernels.cu',
+                      'nbody/direct.cu', 'nbody/kernels.cu')

@@ -6,3 +6,6 @@ sources += files('acoustics/checks.cpp', 'acoustics/cost.cpp', 'acoustics/direct
                  'acoustics/field.cpp', 'acoustics/field_request.cpp',
                  'acoustics/layers.cpp', 'acoustics/plan.cpp', 'acoustics/radiation.cpp',
                  'acoustics/solve.cpp', 'acoustics/surface.cpp', 'acoustics/system.cpp')
+sources += files('blocks/laplace.cpp', 'nbody/attraction.cpp', 'nbody/census.cpp', 'nbody/choice.cpp',
+                 'nbody/adaptive.cpp', 'nbody/forces.cpp', 'nbody/leapfrog.cpp', 'nbody/models.cpp',
+                 'nbody/run.cpp', 'nbody/summary.cpp')

@@ -15,9 +15,8 @@
 // A step is a lambda `[=] TELAR_STEP(...)`. Each loop ends before the next begins.
 
 #include <telar/runtime/codelet.hpp>
+#include <telar/runtime/crew.hpp>
 #include <telar/simd/lanes.hpp>
-
-#include <vector>
 
 #ifdef __CUDACC__
 #define TELAR_STEP __device__
@@ -56,10 +55,10 @@ struct CoreLoops {
 
     template <class T>
     static T* workspace(std::size_t count) {
-        std::vector<Line>& lines = memory();
+        Buffer<Line>& lines = memory();
         if (const std::size_t needed = divide_up(count * sizeof(T), sizeof(Line));
             lines.size() < needed) {
-            lines = std::vector<Line>(needed);
+            lines = Buffer<Line>(needed);
         }
         return reinterpret_cast<T*>(lines.data());
     }
@@ -68,8 +67,8 @@ private:
     struct alignas(64) Line {
         std::array<std::byte, 64> bytes;
     };
-    static std::vector<Line>& memory() {
-        thread_local std::vector<Line> lines;
+    static Buffer<Line>& memory() {
+        thread_local Buffer<Line> lines;
         return lines;
     }
 };

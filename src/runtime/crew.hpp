@@ -12,7 +12,9 @@ class Runtime;
 
 namespace detail {
 class Engine;
-}
+/// Spares a large array most of its page faults.
+void prefer_huge_pages(void* data, std::size_t bytes);
+} // namespace detail
 
 /// Shares a loop over the host's own memory, such as a step in building a tree, between the calling
 /// thread and this rank's idle cores. It touches no tile, and other ranks know nothing of it.
@@ -45,6 +47,11 @@ private:
 /// Leaves a vector's new elements unwritten, so that those who fill them share the page faults.
 template <class T>
 struct Unwritten : std::allocator<T> {
+    T* allocate(std::size_t count) {
+        T* memory = std::allocator<T>::allocate(count);
+        detail::prefer_huge_pages(memory, count * sizeof(T));
+        return memory;
+    }
     template <class U>
     void construct(U*) {
         static_assert(std::is_trivially_copyable_v<U>);

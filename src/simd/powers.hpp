@@ -41,6 +41,11 @@ TELAR_PORTABLE inline InversePowers<double> inverse_powers(double x) {
 
 #else
 
+template <std::floating_point T>
+T rsqrt(T x) {
+    return 1 / std::sqrt(x);
+}
+
 inline InversePowers<Native<float>> inverse_powers(Native<float> x) {
 #ifdef __AVX512F__
     return powers_from<1, Native<float>>(x, _mm512_maskz_rsqrt14_ps(0xffff, x));

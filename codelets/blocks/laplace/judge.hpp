@@ -65,8 +65,7 @@ public:
 
 private:
     TELAR_PORTABLE T over_distance(T squared) const {
-        TELAR_ON_GPU(return simd::rsqrt(squared + plummer_);)
-        return 1 / std::sqrt(squared + plummer_);
+        return simd::rsqrt(squared + plummer_);
     }
 
     /// The first term that is left out, and a factor for those after it.

@@ -61,8 +61,8 @@ struct Law {
     }
 };
 
-/// Where padding lies: its pull underflows to nothing, and its distance does not overflow.
-inline constexpr float remote = 3e11F;
+/// Where massless padding lies: on no body, yet not so far that a pull on it is subnormal.
+inline constexpr float remote = 9.87654e8F;
 
 /// What multiplies the mass: in the depth, in the pull, and with d·u in the jerk. Without softening
 /// they are 1/r, 1/r³ and −3/r⁵.

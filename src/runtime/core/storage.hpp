@@ -1,5 +1,6 @@
 #pragma once
 
+#include <telar/runtime/crew.hpp>
 #include <telar/runtime/task.hpp>
 
 #include <starpu.h>
@@ -46,6 +47,6 @@ private:
 
 /// A tile that is about to be filled takes far fewer page faults in huge pages.
 inline constexpr std::size_t least_huge_bytes = 4 << 20;
-void prefer_huge_pages(void* data, std::size_t bytes);
+
 
 } // namespace telar::detail
