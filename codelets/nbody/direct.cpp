@@ -21,7 +21,7 @@ public:
         for (std::size_t vector = 0; vector < vectors_; ++vector) {
             std::array<std::array<T, width>, numbers> lanes;
             for (std::size_t lane = 0, index = vector * width; lane < width; ++lane, ++index) {
-                const auto one = std::bit_cast<std::array<T, numbers>>(
+                auto one = std::bit_cast<std::array<T, numbers>>(
                     index < count ? F::framed(law.framed(body(index))) : F::padding(-1));
                 unroll<numbers>([&](int number) { lanes[number][lane] = one[number]; });
             }
@@ -33,9 +33,9 @@ public:
     /// Pairs so many other bodies with these; or, if they are these, each with the rest.
     template <bool Same>
     [[gnu::flatten]] void pair(const Mass* others, Pull* pulls, std::size_t count) {
-        const Softening<T> softening = softening_;
+        Softening<T> softening = softening_;
         for (std::size_t first = 0; first < count; first += rows) {
-            const std::array<Lanes, rows> row = spread(others + first, count - first);
+            std::array<Lanes, rows> row = spread(others + first, count - first);
             std::array<Field<V>, rows> own;
             own.fill(Field<V>::zero());
             std::size_t vector = 0;
@@ -48,7 +48,7 @@ public:
                 ++vector;
             }
             for (const std::size_t end = vectors_; vector < end; ++vector) {
-                const Lanes column = bodies_[vector];
+                Lanes column = bodies_[vector];
                 Field<V> sum = sums_[vector];
                 unroll<rows>([&](int r) { F::mutual(row[r], column, own[r], sum, softening); });
                 sums_[vector] = sum;
@@ -64,14 +64,14 @@ public:
     /// Adds the pull of so many sources. `identity(i)` is body i's place among them, if it has one.
     template <class Source, class Identity>
     [[gnu::flatten]] void pulled_by(std::size_t count, Source source, Identity identity) {
-        const Softening<T> softening = softening_;
+        Softening<T> softening = softening_;
         std::array<One, capacity> sources;
         for (std::size_t index = 0; index < count; ++index) {
             sources[index] = F::framed(law_.framed(source(index)));
         }
         for (std::size_t vector = 0; vector < vectors_; ++vector) {
             const V self = simd::by_lane<V>([&](int lane) { return identity(vector * width + lane); });
-            const Lanes targets = bodies_[vector];
+            Lanes targets = bodies_[vector];
             Field<V> sum = Field<V>::zero();
             V place(0);
             for (std::size_t index = 0; index < count; ++index, place += V(1)) {
@@ -84,7 +84,7 @@ public:
     /// Adds the sums to the pulls, in double precision, and starts them anew.
     void flush(Pull* pulls) {
         for (std::size_t vector = 0; vector < vectors_; ++vector) {
-            const auto sums = sums_[vector].each([](V part) { return simd::spread(part); });
+            auto sums = sums_[vector].each([](V part) { return simd::spread(part); });
             for (std::size_t lane = 0; lane < std::min(width, count_ - vector * width); ++lane) {
                 Pull& pull = pulls[vector * width + lane];
                 pull = pull + law_.unframed(sums.each([&](const auto& part) { return part[lane]; }));
@@ -95,7 +95,7 @@ public:
 
 private:
     /// The other bodies that share each load of these.
-    static constexpr int rows = 2;
+    static constexpr int rows = sizeof(V) >= 64 ? 4 : 2;
 
     std::array<Lanes, rows> spread(const Mass* others, std::size_t count) const {
         std::array<Lanes, rows> lanes;

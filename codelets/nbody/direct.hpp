@@ -63,8 +63,8 @@ struct Form {
     template <class V>
     TELAR_PORTABLE static void mutual(const Body<V>& a, const Body<V>& b, Field<V>& on_a,
                                       Field<V>& on_b, const Softening<T>& softening) {
-        const Vector<V> d = b.at - a.at;
-        const auto strength = softening.template strength<Spline>(softening.template squared<Axes>(d));
+        Vector<V> d = b.at - a.at;
+        auto strength = softening.template strength<Spline>(softening.template squared<Axes>(d));
         laplace::add<Axes, Depth>(on_a, d, strength, b.mass);
         laplace::add<Axes, Depth, -1>(on_b, d, strength, a.mass);
     }
@@ -73,7 +73,7 @@ struct Form {
     template <class V, class Mask>
     TELAR_PORTABLE static void one_way(const Body<V>& a, const Body<V>& b, Field<V>& on_a,
                                        Mask other, const Softening<T>& softening) {
-        const Vector<V> d = b.at - a.at;
+        Vector<V> d = b.at - a.at;
         laplace::add<Axes, Depth>(
             on_a, d, softening.template guarded<Spline>(softening.template squared<Axes>(d), other),
             b.mass);

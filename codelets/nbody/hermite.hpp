@@ -77,13 +77,13 @@ struct Evaluate {
         });
         V place = simd::by_lane<V>([&](int l) { return lane + l; });
         for (std::uint32_t first = lane; first < sources; first += lanes, place += V(lanes)) {
-            const auto source =
+            auto source =
                 predicted.read(first, [](const double* numbers) { return simd::load<V>(numbers); });
             const V mass = std::get<2>(source);
             unroll<Rows>([&](int r) {
-                const Vector<V> d = std::get<0>(source) - at[r];
-                const Vector<V> u = std::get<1>(source) - velocity[r];
-                const auto strength = softening.template guarded<Spline>(
+                Vector<V> d = std::get<0>(source) - at[r];
+                Vector<V> u = std::get<1>(source) - velocity[r];
+                auto strength = softening.template guarded<Spline>(
                     softening.squared(d), place != V(selves[r]) && mass != V(0));
                 sums[r].pull = sums[r].pull + mass * strength.third * d;
                 sums[r].jerk = sums[r].jerk + mass * strength.third * u +
@@ -206,7 +206,7 @@ struct Hermite {
     static void run(Loops& loops, InOut<Track> tracks, InOut<Clock> clocks, Leg leg) {
         using namespace hermite;
         const std::size_t columns = 32 * divide_up(tracks.rows, 32);
-        const auto arrays = carve<double, std::uint32_t, Sums<double>>(
+        auto arrays = carve<double, std::uint32_t, Sums<double>>(
             loops, 7 * columns, tracks.rows + 1, std::max(tracks.rows, Loops::threads));
         const Work work{tracks, {std::get<0>(arrays), columns}, std::get<1>(arrays), std::get<2>(arrays), leg};
         loops.each(1, [=] TELAR_STEP(std::size_t) { work.active[tracks.rows] = 0; });

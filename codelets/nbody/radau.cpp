@@ -60,7 +60,7 @@ public:
         // Spare lanes repeat the last body, and have no mass.
         for (std::size_t index = 0; index < groups_.size() * width; ++index) {
             const std::size_t body = std::min(index, orbits.rows - 1);
-            const auto one = std::bit_cast<std::array<double, numbers>>(orbits[body]);
+            auto one = std::bit_cast<std::array<double, numbers>>(orbits[body]);
             for (std::size_t number = 0; number < numbers; ++number) {
                 lane(groups_[index / width].orbit, number, index) = one[number];
             }
@@ -159,15 +159,15 @@ private:
         Field<V> field = Field<V>::zero();
         V rate(0);
         for (std::size_t source = 0; source < leg_.sources; ++source) {
-            const Vector<V> d = spread(now_[source / width], source) - now_[index];
-            const auto other = group.self != V(static_cast<double>(source));
-            const auto strength = leg_.law.support > 0
+            Vector<V> d = spread(now_[source / width], source) - now_[index];
+            auto other = group.self != V(static_cast<double>(source));
+            auto strength = leg_.law.support > 0
                                       ? softening_.guarded<true>(softening_.squared(d), other)
                                       : softening_.guarded<false>(softening_.squared(d), other);
             const V mass(orbits_[source].mass);
             laplace::add<3, false>(field, d, strength, mass);
             if constexpr (Rate) {
-                const Vector<V> u =
+                Vector<V> u =
                     spread(groups_[source / width].orbit.velocity, source) - group.orbit.velocity;
                 rate += pair_rate(u, mass + group.orbit.mass, strength);
             }
@@ -216,7 +216,7 @@ private:
             term = V(tables.over_gap[point][l]) * (term - group.newton[l]);
             gain *= tables.over_gap[point][l];
         }
-        const Vector<V> change = term - std::exchange(group.newton[point], term);
+        Vector<V> change = term - std::exchange(group.newton[point], term);
         for (int k = 0; k <= point; ++k) {
             group.orbit.terms[k] = group.orbit.terms[k] + V(tables.to_powers[point][k]) * change;
         }
@@ -238,7 +238,7 @@ void Radau::cpu(InOut<Orbit<double>> orbits, InOut<Clock> clocks, Leg leg) {
     Clock& clock = clocks[0];
     const auto bodies = static_cast<double>(orbits.rows);
     for (double done = 0;; done += pair_flops * (bodies + 8) * static_cast<double>(leg.sources + 8)) {
-        const auto [pair_time, hurried] = system.begin();
+        auto [pair_time, hurried] = system.begin();
         const double left = (leg.until - clock.whole) - clock.part;
         const double h = std::min(leg.eta * pair_time, leg.longest);
         const auto take = [&](double step) { system.step(step, clock.last > 0 ? step / clock.last : 0); };

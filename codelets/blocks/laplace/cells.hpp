@@ -70,7 +70,7 @@ struct Points {
     }
     template <class V = T>
     TELAR_PORTABLE Vector<V> from(const Vector<T>& centre, std::uint32_t body) const {
-        const Site<V> at = site<V>(body);
+        Site<V> at = site<V>(body);
         return (at.high - centre.template as<V>()) + at.low;
     }
     template <class V = T>
@@ -133,13 +133,13 @@ struct Summarise {
         }
         Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, node.count, node.first};
         for (std::uint32_t body = node.first; body < end; ++body) {
-            const Vector<T> offset = tree.points.from(ball.centre, body);
+            Vector<T> offset = tree.points.from(ball.centre, body);
             ball.radius = std::max(ball.radius, dot(offset, offset));
         }
         ball.radius = std::sqrt(ball.radius) + least_radius;
         Moments<S> moments;
         for (std::uint32_t body = node.first; body < end; ++body) {
-            const Vector<T> back = -1 / ball.radius * tree.points.from(ball.centre, body);
+            Vector<T> back = -1 / ball.radius * tree.points.from(ball.centre, body);
             const T mass = tree.points.mass(body);
             moments.add(mass, back);
             ball.weight += std::abs(mass);
@@ -153,18 +153,18 @@ struct Summarise {
         const Bounds<T> box = boxes[node.child] + boxes[node.child + 1];
         Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, node.count, node.child};
         for (const std::uint32_t child : {node.child, node.child + 1}) {
-            const Vector<T> offset = balls[child].centre - ball.centre;
+            Vector<T> offset = balls[child].centre - ball.centre;
             ball.radius = std::max(ball.radius, std::sqrt(dot(offset, offset)) + balls[child].radius);
         }
         // The box leaves out the low parts of the positions.
-        const Vector<T> side = box.high - box.low;
+        Vector<T> side = box.high - box.low;
         const T rounding = 2 * std::numeric_limits<T>::epsilon() *
                            std::sqrt(dot(ball.centre, ball.centre));
         ball.radius = std::min(ball.radius, std::sqrt(dot(side, side)) / 2 + rounding + least_radius);
         Moments<S> moments;
         for (std::uint32_t child = node.child; child < node.child + 2; ++child) {
-            const Ball<T> part = balls[child];
-            const Vector<T> back = 1 / ball.radius * (ball.centre - part.centre);
+            Ball<T> part = balls[child];
+            Vector<T> back = 1 / ball.radius * (ball.centre - part.centre);
             moments.add(tree.template moments<S>(&child), back, part.radius / ball.radius);
             const T apart = std::sqrt(dot(back, back));
             const T own = part.spread / ball.radius;
@@ -182,7 +182,7 @@ private:
         ball.spread = ball.radius * std::pow(mean, T(1) / S::order);
         boxes[index] = box;
         balls[index] = ball;
-        const auto kept = moments.finish();
+        auto kept = moments.finish();
         unroll<S::quads>([&](int row) {
             quads[row * tree.columns + index] = {
                 {kept[4 * row], kept[4 * row + 1], kept[4 * row + 2], kept[4 * row + 3]}};
@@ -223,7 +223,7 @@ struct Ascend {
                 body = scheme.law.framed(*bodies.row(order[at]));
                 places[order[at]] = at;
             }
-            const auto [high, low] = Site<T>::of(body.at);
+            auto [high, low] = Site<T>::of(body.at);
             const std::array parts{high.x, high.y, high.z, low.x, low.y, low.z, T(body.mass)};
             unroll<Points<T>::rows>([&](auto row) { points(row, at) = parts[row]; });
         });

@@ -77,7 +77,7 @@ protected:
         for (std::size_t index = sources.begin; index < sources.end; ++index) {
             const Ball<T>& source = tree.balls[lists[near].nodes[index]];
             for (std::uint32_t first = 0; first < source.count; first += width) {
-                const auto parts = near_source<V>(tree.points, leaf.centre, source.link + first);
+                auto parts = near_source<V>(tree.points, leaf.centre, source.link + first);
                 unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], parts[k]); });
                 staged += std::min<std::uint32_t>(width, source.count - first);
                 if (staged > most_staged) {
@@ -101,7 +101,7 @@ private:
 
     template <bool Spline>
     [[gnu::flatten]] void sum_staged(const Ball<T>& leaf, std::size_t staged) {
-        const Softening<T> soft = softening;
+        Softening<T> soft = softening;
         for (std::uint32_t row = 0; row < leaf.count; row += rows) {
             std::array<Vector<V>, rows> targets;
             std::array<Field<V>, rows> fields;
@@ -187,7 +187,7 @@ private:
         const Polynomial<S> polynomial(locals, leaf.radius);
         const std::uint32_t end = std::min<std::size_t>(leaf.link + leaf.count, bodies_.end);
         for (std::uint32_t first = leaf.link; first < end; first += width) {
-            const Field<V> rest = rest_at<S, V>(tree, leaf, first, polynomial,
+            Field<V> rest = rest_at<S, V>(tree, leaf, first, polynomial,
                                                 lists[partly].nodes.data(), lists[partly].size, softening);
             for (std::uint32_t body = std::max<std::size_t>(first, bodies_.begin);
                  body < std::min(end, first + width); ++body) {

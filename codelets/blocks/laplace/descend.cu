@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(block_size, sizeof(Locals<S>) <= 160 ? 4 : 2)
     }
     Run places{0, S::locals};
     const auto totals = share_of_totals<warp_size / 2>(sums, places);
-    unroll<std::tuple_size_v<decltype(totals)>>([&](int k) {
+    unroll<divide_up(S::locals, warp_size)>([&](int k) {
         if (places.begin + k < places.end) {
             locals[index][places.begin + k] = totals[k];
         }

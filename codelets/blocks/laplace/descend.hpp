@@ -49,7 +49,7 @@ TELAR_PORTABLE void add_far(Sums& sums, const Tree<T>& tree, const Ball<T>& targ
     for (int lane = 0; lane < simd::width<V>; ++lane) {
         places[lane] = stride * sources[lane];
     }
-    const auto ball =
+    auto ball =
         simd::gather<V>(reinterpret_cast<const simd::Quad<T>*>(tree.balls), places.data());
     translate<S, S::order - 1, S::order>(
         sums, tree.template moments<S, V>(sources),
@@ -61,8 +61,8 @@ TELAR_PORTABLE void add_far(Sums& sums, const Tree<T>& tree, const Ball<T>& targ
 template <class S, class V, class Sums, class T>
 TELAR_PORTABLE void add_bodies(Sums& sums, const Tree<T>& tree, const Ball<T>& target,
                                const Ball<T>& leaf, std::uint32_t body, T plummer) {
-    const auto present = lane_numbers<V>() < V(static_cast<T>(leaf.link + leaf.count - body));
-    const Vector<V> ray = V(-1) * tree.points.template from<V>(target.centre, body);
+    auto present = lane_numbers<V>() < V(static_cast<T>(leaf.link + leaf.count - body));
+    Vector<V> ray = V(-1) * tree.points.template from<V>(target.centre, body);
     translate<S, 0, S::order>(sums, std::array{tree.points.template mass<V>(body)},
                               Vector<V>{simd::select(present, ray.x, V(remote)), ray.y, ray.z}, V(0),
                               V(target.radius), plummer, simd::select(present, V(1), V(0)));
@@ -73,7 +73,7 @@ TELAR_PORTABLE void add_bodies(Sums& sums, const Tree<T>& tree, const Ball<T>& t
 template <class V, class T>
 TELAR_PORTABLE std::array<V, 4> near_source(const Points<T>& points, const Vector<T>& centre,
                                             std::uint32_t body) {
-    const Vector<V> at = points.template from<V>(centre, body);
+    Vector<V> at = points.template from<V>(centre, body);
     const V mass = points.template mass<V>(body);
     return {simd::select(mass == V(0), V(remote), at.x), at.y, at.z, mass};
 }
@@ -81,7 +81,7 @@ TELAR_PORTABLE std::array<V, 4> near_source(const Points<T>& points, const Vecto
 template <bool Spline, class V, class T, class Source>
 TELAR_PORTABLE void add_near(Field<V>& field, const Vector<V>& target, const Source& source,
                              const Softening<T>& softening) {
-    const Vector<V> d = Vector<V>{source[0], source[1], source[2]} - target;
+    Vector<V> d = Vector<V>{source[0], source[1], source[2]} - target;
     add(field, d, softening.template strength<Spline>(softening.squared(d)), source[3]);
 }
 
@@ -92,11 +92,11 @@ TELAR_PORTABLE Field<V> rest_at(const Tree<T>& tree, const Ball<T>& leaf, std::u
                                 const Polynomial<S>& polynomial, const std::uint32_t* sources,
                                 std::uint32_t count, const Softening<T>& softening) {
     Field<V> field = Field<V>::zero();
-    const Site<V> at = tree.points.template site<V>(body);
+    Site<V> at = tree.points.template site<V>(body);
     const V own = lane_numbers<V>() + V(static_cast<T>(body - leaf.link));
     for (std::uint32_t other = 0; other < leaf.count; ++other) {
         const T mass = tree.points.mass(leaf.link + other);
-        const Vector<V> d = tree.points.site(leaf.link + other).template as<V>() - at;
+        Vector<V> d = tree.points.site(leaf.link + other).template as<V>() - at;
         if (mass != 0) {
             add(field, d,
                 softening.template guarded<!S::soft>(softening.squared(d),
@@ -107,7 +107,7 @@ TELAR_PORTABLE Field<V> rest_at(const Tree<T>& tree, const Ball<T>& leaf, std::u
     std::array<V, 4> terms{V(0), V(0), V(0), V(0)};
     for (std::uint32_t index = 0; index < count; ++index) {
         const Ball<T>& source = tree.balls[sources[index]];
-        const auto moments = tree.template moments<S>(sources + index);
+        auto moments = tree.template moments<S>(sources + index);
         std::array<V, S::moments> lanes;
         unroll<S::moments>([&](auto k) { lanes[k] = V(moments[k]); });
         translate<S, S::order - 1, 1>(terms, lanes, tree.points.template from<V>(source.centre, body),

@@ -34,7 +34,7 @@ public:
 
     /// `monopole` gets the source's rough pull.
     TELAR_PORTABLE Verdict operator()(const Ball<T>& source, Vector<T>& monopole) const {
-        const Vector<T> d = source.centre - target_.centre;
+        Vector<T> d = source.centre - target_.centre;
         const T reach = source.radius + target_.radius;
         const T inverse = over_distance(std::max(dot(d, d), reach * reach - plummer_));
         monopole = source.weight * inverse * inverse * inverse * d;
@@ -59,7 +59,7 @@ public:
     TELAR_PORTABLE Guess<T> guess(const Vector<T>& done, const Vector<T>& pending) const {
         const T inverse = over_distance(target_.radius * target_.radius);
         const T own = target_.weight * inverse * inverse * (inverse * target_.radius);
-        const Vector<T> all = done + pending;
+        Vector<T> all = done + pending;
         return {done, std::sqrt(dot(all, all) + own * own)};
     }
 
@@ -82,7 +82,7 @@ private:
     TELAR_PORTABLE bool serves_bodies(const Ball<T>& leaf, const Ball<T>& other, T weight) const {
         T squared = std::numeric_limits<T>::max();
         for (std::uint32_t body = leaf.link; body < leaf.link + leaf.count; ++body) {
-            const Vector<T> d = points_.from(other.centre, body);
+            Vector<T> d = points_.from(other.centre, body);
             squared = std::min(squared, dot(d, d));
         }
         return serves(weight, over_distance(squared), other.radius, other.spread);

@@ -97,8 +97,8 @@ struct Softening {
 
     template <bool Spline, class V>
     TELAR_PORTABLE Strength<V> strength(V squared) const {
-        const auto [first, third] = simd::inverse_powers(squared);
-        const Strength<V> newton{first, third, V(-3) * third * first * first};
+        auto [first, third] = simd::inverse_powers(squared);
+        Strength<V> newton{first, third, V(-3) * third * first * first};
         if (Spline && simd::some(squared < V(support_squared))) {
             return spline(squared).where(squared < V(support_squared), newton);
         }
@@ -119,14 +119,14 @@ private:
         const V q2 = q * q;
         const V over = V(1) / q;
         const V over3 = over * over * over;
-        const Strength<V> inner{c(2.8) + q2 * (c(-16.0 / 3) + q2 * (c(9.6) - c(6.4) * q)),
+        Strength<V> inner{c(2.8) + q2 * (c(-16.0 / 3) + q2 * (c(9.6) - c(6.4) * q)),
                                 c(32.0 / 3) + q2 * (c(32) * q - c(38.4)), c(96) * q - c(76.8)};
-        const Strength<V> outer{
+        Strength<V> outer{
             c(3.2) - c(1.0 / 15) * over +
                 q2 * (c(-32.0 / 3) + q * (c(16) + q * (c(32.0 / 15) * q - c(9.6)))),
             c(64.0 / 3) - c(1.0 / 15) * over3 + q * (c(-48) + q * (c(38.4) - c(32.0 / 3) * q)),
             c(76.8) - c(32) * q + over * (c(0.2) * over3 * over - c(48))};
-        const auto [first, third, fifth] = inner.where(q < c(0.5), outer);
+        auto [first, third, fifth] = inner.where(q < c(0.5), outer);
         const V h(inverse_support);
         return {h * first, h * h * h * third, h * h * h * fifth * h * h};
     }

@@ -172,7 +172,7 @@ public:
 
     template <class V>
     TELAR_PORTABLE Field<V> at(const Vector<V>& offset) const {
-        const Vector<V> w = V(1 / radius_) * offset;
+        Vector<V> w = V(1 / radius_) * offset;
         Field<V> in_z = Field<V>::zero();
         TELAR_UNROLL
         for (int z = S::order; z >= 0; --z) {

@@ -95,7 +95,7 @@ TELAR_PORTABLE void translate(Locals& locals, Moments moments, const Vector<V>& 
                               V source_radius, V target_radius, typename S::T plummer, V present) {
     using Kept = typename S::Kept;
     const V inverse = simd::rsqrt(dot(ray, ray) + V(plummer));
-    const auto d = derivatives<S>(inverse * ray);
+    auto d = derivatives<S>(inverse * ray);
     std::array<V, S::order + 1> source_powers;
     std::array<V, S::order + 1> target_powers;
     unroll<S::order + 1>([&](auto n) {
