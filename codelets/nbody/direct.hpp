@@ -24,7 +24,7 @@ struct Pairing {
 
     /// In the engine's measure.
     double flops() const {
-        return std::array{20.0, 27.0, 50.0}[static_cast<int>(precision)] * (law.support > 0 ? 1.3 : 1);
+        return std::array{11.0, 13.0, 26.0}[static_cast<int>(precision)] * (law.support > 0 ? 1.3 : 1);
     }
 };
 

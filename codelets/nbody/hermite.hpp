@@ -139,7 +139,7 @@ struct Work {
 /// Bodies whose step is 0 have not started.
 struct Hermite {
     static constexpr auto name = "hermite";
-    static constexpr double pair_flops = 100;
+    static constexpr double pair_flops = 50;
     static double cost(InOut<Track>, InOut<Clock>, Leg leg) { return leg.flops; }
 
     /// Takes to `now` the `count` bodies whose steps end then, or all if they `land`.

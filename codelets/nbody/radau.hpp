@@ -17,7 +17,7 @@ struct Orbit {
 
 struct Radau {
     static constexpr auto name = "radau";
-    static constexpr double pair_flops = 1200; ///< For a step.
+    static constexpr double pair_flops = 600; ///< For a step.
     static double cost(InOut<Orbit<double>>, InOut<Clock>, Leg leg) { return leg.flops; }
     static void cpu(InOut<Orbit<double>> orbits, InOut<Clock> clocks, Leg leg);
 };

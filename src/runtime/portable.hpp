@@ -11,11 +11,11 @@
 #define TELAR_PORTABLE
 #endif
 
-/// Before a loop of known length whose arrays must stay in a GPU's registers.
+/// Before a loop of known length whose arrays should stay in registers.
 #ifdef __CUDA_ARCH__
 #define TELAR_UNROLL _Pragma("unroll")
 #else
-#define TELAR_UNROLL
+#define TELAR_UNROLL _Pragma("GCC unroll 12")
 #endif
 
 namespace telar {

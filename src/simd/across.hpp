@@ -16,7 +16,11 @@ struct alignas(16) Quad : std::array<T, 4> {};
 // Both halves below give:
 //   breadth<V>              the lanes that `total` spans
 //   total(v)                their sum
-//   gather(quads, indices)  lane l of vector k is quads[indices[l]][k]
+//   gather<V, Stride>(quads, indices)  lane l of vector k is quads[Stride · indices[l]][k]
+// and a core has:
+//   bits(mask)              a bit for each lane
+//   append<V>(to, values, bits)  copies the values whose bits are set, may write as many as V has
+//                           lanes, and returns the new end
 
 #ifdef __CUDACC__
 
@@ -34,9 +38,9 @@ TELAR_PORTABLE V total(V value) {
     return value;
 }
 
-template <class V>
+template <class V, std::size_t Stride = 1>
 TELAR_PORTABLE Quad<V> gather(const Quad<V>* quads, const std::uint32_t* indices) {
-    return quads[*indices];
+    return quads[Stride * *indices];
 }
 
 #else
@@ -82,15 +86,15 @@ auto total(R value) {
 }
 
 /// The quads of every fourth index, end to end.
-template <int Lanes, class T>
+template <int Lanes, std::size_t Stride, class T>
 auto joined(const Quad<T>* quads, const std::uint32_t* indices) {
     if constexpr (Lanes == 4) {
         typename Raw<T, 4>::Type quad;
-        std::memcpy(&quad, &quads[*indices], sizeof quad);
+        std::memcpy(&quad, &quads[Stride * *indices], sizeof quad);
         return quad;
     } else {
-        return pick<Lanes, onwards<0>>(joined<Lanes / 2>(quads, indices),
-                                       joined<Lanes / 2>(quads, indices + Lanes / 2));
+        return pick<Lanes, onwards<0>>(joined<Lanes / 2, Stride>(quads, indices),
+                                       joined<Lanes / 2, Stride>(quads, indices + Lanes / 2));
     }
 }
 
@@ -102,17 +106,17 @@ Scalar<V> total(V value) {
         std::bit_cast<typename detail::Raw<Scalar<V>, width<V>>::Type>(value));
 }
 
-template <class V>
+template <class V, std::size_t Stride = 1>
 std::array<V, 4> gather(const Quad<Scalar<V>>* quads, const std::uint32_t* indices) {
     using namespace detail;
     constexpr int lanes = width<V>;
     std::array<V, 4> columns;
     if constexpr (lanes < 4) {
         unroll<4>([&](int k) {
-            columns[k] = by_lane<V>([&](int lane) { return quads[indices[lane]][k]; });
+            columns[k] = by_lane<V>([&](int lane) { return quads[Stride * indices[lane]][k]; });
         });
     } else {
-        const auto row = [&](int index) { return joined<lanes>(quads, indices + index); };
+        const auto row = [&](int index) { return joined<lanes, Stride>(quads, indices + index); };
         unroll<2>([&](auto half) {
             const auto a = pick<lanes, zipped<lanes, 1, half()>>(row(0), row(1));
             const auto b = pick<lanes, zipped<lanes, 1, half()>>(row(2), row(3));
@@ -121,6 +125,38 @@ std::array<V, 4> gather(const Quad<Scalar<V>>* quads, const std::uint32_t* indic
         });
     }
     return columns;
+}
+
+template <class T, class Arch>
+unsigned bits(xsimd::batch_bool<T, Arch> mask) {
+#ifdef __AVX512F__
+    return mask.data;
+#elif defined(__AVX__)
+    if constexpr (sizeof(T) == 4) {
+        return _mm256_movemask_ps(mask);
+    } else {
+        return _mm256_movemask_pd(mask);
+    }
+#else
+    using V = Native<T>;
+    V values = by_lane<V>([](int lane) { return 1 << lane; });
+    return static_cast<unsigned>(total(select(mask, values, V(0))));
+#endif
+}
+
+template <class V>
+std::uint32_t* append(std::uint32_t* to, const std::uint32_t* values, unsigned bits) {
+#ifdef __AVX512F__
+    constexpr auto lanes = static_cast<__mmask16>((1U << width<V>) - 1);
+    _mm512_mask_storeu_epi32(to, lanes, _mm512_maskz_compress_epi32(bits, _mm512_maskz_loadu_epi32(lanes, values)));
+    return to + std::popcount(bits);
+#else
+    unroll<width<V>>([&](int lane) {
+        *to = values[lane];
+        to += bits >> lane & 1;
+    });
+    return to;
+#endif
 }
 
 #endif

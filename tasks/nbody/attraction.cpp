@@ -42,7 +42,7 @@ TileSet tiles_before(std::size_t end, std::size_t tile_rows) {
 Attraction::Attraction(Runtime& runtime, const Census& census, const Choice& choice)
     : runtime_(runtime), grain_(runtime), choice_(choice), sources_(census.sources),
       wanted_(census.wanted), mass_(census.mass), 
-      small_(choice.order == 0 && flops() < 4e6 && wanted_.end < 20'000 && grain_.cpus > 0) {
+      small_(choice.order == 0 && flops() < 3e6 && wanted_.end < 20'000 && grain_.cpus > 0) {
     const auto rows = static_cast<double>(wanted_.end);
     tile_rows_ = choice.order > 0 ? grain_.tile_rows(wanted_.end, 200 * rows, 32 * rows)
                                   : direct_tile_rows(grain_, wanted_.end, flops());
@@ -63,7 +63,7 @@ void Attraction::apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, bool
             multipole_ = laplace::Multipole::make(runtime_, grain_, wanted_.end,
                                                   choice_.precision != Precision::full, flops());
         }
-        multipole_->apply(bodies, pulls, choice_.scheme(grain_.gpus > 0));
+        multipole_->apply(bodies, pulls, choice_.scheme());
         return;
     }
     // The third law ties a body's sum to the tiles, and so to the number of workers.
@@ -130,7 +130,7 @@ ForceError Attraction::measure(const Tiled<Mass>& bodies, const Tiled<Pull>& pul
     const bool narrow = choice_.precision != Precision::full && choice_.tolerance >= 1e-4;
     reference.precision = narrow && choice_.order > 0 ? Precision::mixed : Precision::full;
     const double flops = reference.pairing().flops() * static_cast<double>(count * sources_);
-    const std::size_t rows = grain_.gpus > 0 ? count : 16 * divide_up(grain_.tile_rows(count, flops, 0), 64) * 4;
+    const std::size_t rows = grain_.gpus > 0 ? count : 64 * divide_up(grain_.tile_rows(count, flops, 0), 64);
     const Tiled<Pull> exact(runtime_, count, rows);
     for (std::size_t index = 0; const auto& tile : exact) {
         const Targets targets{wanted_.begin + exact.range(index++).begin * stride, stride, {0, tile.rows()}};

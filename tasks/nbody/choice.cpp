@@ -25,11 +25,20 @@ std::vector<int> orders(Precision precision, bool soft) {
     return soft ? list(Orders<float, true>{}) : list(Orders<float, false>{});
 }
 
-/// Measured on Plummer spheres and uniform cubes: it brings the 99th percentile to about half of
-/// the tolerance.
+/// Fitted to Plummer spheres and uniform cubes, whose 99th percentile it brings to a third of the
+/// tolerance. That of a thin disc is about twice as large.
 double error_for(int order, double tolerance) {
     if (const char* e = getenv("X_ERR")) return atof(e);
-    return tolerance * std::pow(2.0, order - 5);
+    const double error = tolerance / 6.3;
+    return error * std::pow(std::min(1.0, error * std::pow(10, (order + 1) / 2.0)), 0.37);
+}
+
+/// For a body: a part that the order sets, and one that grows with the neighbours. Fitted to the
+/// times of a core.
+double multipole_flops(int order, double tolerance) {
+    const double least = 1500.0 * order * std::max(1.5, order - 3.0);
+    const double balanced = std::pow(10, 0.4 - order / 2.0);
+    return least * (1 + std::pow(balanced / tolerance, 2.6 / order));
 }
 
 double default_tolerance(const Census& census, const tuning::Settings& knobs) {
@@ -80,7 +89,7 @@ Choice Choice::make(const Census& census, const ForceOptions& options, bool gpu)
         return choice.flops(census.sources, census.wanted) + start + (choice.exact() ? 0 : 1e6);
     };
     const tuning::Settings settings = tuning::choose(
-        {{{"method", {"direct", "fmm"}}, {"precision", precisions}, {"order", {"3", "4", "5", "7", "9"}}}, cost},
+        {{{"method", {"direct", "fmm"}}, {"precision", precisions}, {"order", {"3", "5", "7", "9"}}}, cost},
         fixed);
     if (cost(settings) == never) {
         const bool soft = census.law.plummer > 0;
@@ -118,11 +127,11 @@ Pairing Choice::pairing() const {
     return pairing;
 }
 
-laplace::Scheme Choice::scheme(bool gpu) const {
-    laplace::Scheme scheme{pairing().law, order, order > 5 ? 64U : 32U, error};
+laplace::Scheme Choice::scheme() const {
+    laplace::Scheme scheme{pairing().law, order, order > 7 ? 48U : 32U, error};
     if (const char* e = getenv("X_LEAF")) scheme.leaf = atoi(e);
     if (const char* e = getenv("X_ANGLE")) scheme.angle = atof(e);
-    return (void)gpu, scheme;
+    return scheme;
 }
 
 double Choice::flops(std::size_t sources, Range wanted) const {
@@ -131,7 +140,7 @@ double Choice::flops(std::size_t sources, Range wanted) const {
     if (order == 0) {
         return pairing().flops() * masses * ((wanted.begin == 0 ? masses / 2 : 0) + 0.8 * (rows - masses));
     }
-    return 3e4 * rows * std::pow(1e-3 / tolerance, 1.5 / order) * order / 5 * (precision == Precision::full ? 2 : 1);
+    return rows * multipole_flops(order, tolerance) * (precision == Precision::full ? 1.3 : 1);
 }
 
 std::size_t Choice::bytes(std::size_t rows) const {

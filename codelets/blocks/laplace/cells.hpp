@@ -21,7 +21,7 @@ struct Scheme {
 template <class T, bool Soft>
 using Orders = std::conditional_t<
     sizeof(T) == 4,
-    std::conditional_t<Soft, std::integer_sequence<int, 3, 5>, std::integer_sequence<int, 3, 4, 5, 7>>,
+    std::conditional_t<Soft, std::integer_sequence<int, 3, 5>, std::integer_sequence<int, 3, 5, 7>>,
     std::conditional_t<Soft, std::integer_sequence<int, 7>, std::integer_sequence<int, 9>>>;
 
 /// Calls `use(series)` with the scheme's.
@@ -42,8 +42,11 @@ struct alignas(16) Ball {
     T radius;
     T weight; ///< Σ |m|.
     T spread; ///< The mean distance of that from the centre, by the power of the order.
-    std::uint32_t count;
+    T count;  ///< Of its bodies; exact for a leaf.
     std::uint32_t link; ///< A leaf's first body, or the first child.
+
+    /// After a leaf's last body.
+    TELAR_PORTABLE std::uint32_t end() const { return link + static_cast<std::uint32_t>(count); }
 };
 
 /// The sorted bodies in the Law's frame: a row for each part of a Site, and one of masses.
@@ -86,7 +89,12 @@ struct Tree {
     const simd::Quad<T>* quads; ///< A row for each four moments, and a column for each node.
     std::size_t columns;
 
-    /// Lane l has those of the node `nodes[l]`.
+    /// The first or the second four numbers of a Ball. Lane l has those of the node `nodes[l]`.
+    template <class V>
+    TELAR_PORTABLE auto ball(const std::uint32_t* nodes, int half) const {
+        static_assert(sizeof(Ball<T>) == 2 * sizeof(simd::Quad<T>));
+        return simd::gather<V, 2>(reinterpret_cast<const simd::Quad<T>*>(balls) + half, nodes);
+    }
     template <class S, class V = T>
     TELAR_PORTABLE auto moments(const std::uint32_t* nodes) const {
         std::array<V, 4 * S::quads> moments;
@@ -124,14 +132,14 @@ struct Summarise {
         return power;
     }
 
-    TELAR_PORTABLE void leaf(std::uint32_t index) const {
+    [[gnu::flatten]] TELAR_PORTABLE void leaf(std::uint32_t index) const {
         const Node node = nodes[index];
         const std::uint32_t end = node.first + node.count;
         Bounds<T> box;
         for (std::uint32_t body = node.first; body < end; ++body) {
             box = box + Bounds<T>{tree.points.site(body).high, tree.points.site(body).high};
         }
-        Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, node.count, node.first};
+        Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, T(node.count), node.first};
         for (std::uint32_t body = node.first; body < end; ++body) {
             Vector<T> offset = tree.points.from(ball.centre, body);
             ball.radius = std::max(ball.radius, dot(offset, offset));
@@ -148,10 +156,10 @@ struct Summarise {
         store(index, box, ball, moments);
     }
 
-    TELAR_PORTABLE void parent(std::uint32_t index) const {
+    [[gnu::flatten]] TELAR_PORTABLE void parent(std::uint32_t index) const {
         const Node node = nodes[index];
         const Bounds<T> box = boxes[node.child] + boxes[node.child + 1];
-        Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, node.count, node.child};
+        Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, T(node.count), node.child};
         for (const std::uint32_t child : {node.child, node.child + 1}) {
             Vector<T> offset = balls[child].centre - ball.centre;
             ball.radius = std::max(ball.radius, std::sqrt(dot(offset, offset)) + balls[child].radius);

@@ -26,48 +26,52 @@ protected:
         : tree(tree), scheme(scheme), softening(scheme.law) {}
 
     /// Judges the sibling, and a run of `lists[near]`, to which it appends. The other lists start anew.
-    [[gnu::noinline]] Guess<T> sort_sources(std::uint32_t node, Range inherited,
+    [[gnu::flatten, gnu::noinline]] Guess<T> sort_sources(std::uint32_t node, Range inherited,
                                             const Guess<T>& guess) {
-        const Judge<T> judge(tree, scheme, tree.balls[node], guess);
+        Judge<V> judge(tree, scheme, tree.balls[node], guess);
         lists[far].size = lists[partly].size = pending_.size = 0;
-        pending_.make_room(inherited.size() + 1);
+        pending_.make_room(inherited.size() + 1 + width);
         std::copy_n(lists[near].nodes.data() + inherited.begin, inherited.size(),
                     pending_.nodes.data());
         pending_.nodes[inherited.size()] = ((node - 1) ^ 1) + 1;
         pending_.size = inherited.size() + (node == 0 ? 0 : 1);
-        Vector<T> done = guess.far;
-        Vector<T> waiting{};
         while (pending_.size > 0) {
             lists[open].size = 0;
             std::array<std::uint32_t*, 4> ends{};
             unroll<4>([&](auto list) {
-                lists[list].make_room(2 * pending_.size + width);
+                lists[list].make_room(pending_.size + width);
                 ends[list] = lists[list].nodes.data() + lists[list].size;
             });
-            for (const std::uint32_t source : std::span(pending_.nodes).first(pending_.size)) {
-                const Ball<T>& ball = tree.balls[source];
-                Vector<T> monopole;
-                const Verdict verdict = judge(ball, monopole);
-                *ends[far] = *ends[near] = *ends[partly] = source;
-                ends[open][0] = ball.link;
-                ends[open][1] = ball.link + 1;
-                unroll<4>([&](auto list) {
-                    ends[list] += static_cast<std::size_t>(verdict == list) * (list == open ? 2 : 1);
-                });
-                constexpr std::array<T, 5> settles{1, 0, 1, 0, 0};
-                constexpr std::array<T, 5> waits{0, 1, 0, 0, 0};
-                done = done + settles[verdict] * monopole;
-                waiting = waiting + waits[verdict] * monopole;
+            std::fill_n(&pending_.nodes[pending_.size], width, 0);
+            for (std::size_t first = 0, end = pending_.size; first < end; first += width) {
+                const std::uint32_t* sources = &pending_.nodes[first];
+                auto ruling = judge(sources, lane_numbers<V>() < V(static_cast<T>(end - first)));
+                unsigned kept = ~0U;
+                for (unsigned left = simd::bits(ruling.doubtful); left != 0; left &= left - 1) {
+                    if (const int lane = std::countr_zero(left); judge.serves_partly(sources[lane])) {
+                        *ends[partly]++ = sources[lane];
+                        kept &= ~(1U << lane);
+                    }
+                }
+                ends[far] = simd::append<V>(ends[far], sources, simd::bits(ruling.far));
+                ends[near] = simd::append<V>(ends[near], sources, simd::bits(ruling.near) & kept);
+                ends[open] = simd::append<V>(ends[open], sources, simd::bits(ruling.open) & kept);
             }
             unroll<4>([&](auto list) { lists[list].size = ends[list] - lists[list].nodes.data(); });
-            std::swap(pending_, lists[open]);
+            pending_.make_room(2 * lists[open].size + width);
+            pending_.size = 2 * lists[open].size;
+            for (std::size_t index = 0; index < lists[open].size; ++index) {
+                const std::uint32_t child = tree.balls[lists[open].nodes[index]].link;
+                pending_.nodes[2 * index] = child;
+                pending_.nodes[2 * index + 1] = child + 1;
+            }
         }
-        return judge.guess(done, waiting);
+        return judge.guess();
     }
 
     /// Sets `sums` to the pull of a run of `lists[near]` on each body of the leaf.
-    [[gnu::noinline]] void sum_near(const Ball<T>& leaf, Range sources) {
-        sums.assign(leaf.count + rows, Field<T>::zero());
+    [[gnu::flatten, gnu::noinline]] void sum_near(const Ball<T>& leaf, Range sources) {
+        sums.assign(leaf.end() - leaf.link + rows, Field<T>::zero());
         std::size_t staged = 0;
         const auto flush = [&] {
             unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], V(k == 0 ? remote : 0)); });
@@ -76,10 +80,10 @@ protected:
         };
         for (std::size_t index = sources.begin; index < sources.end; ++index) {
             const Ball<T>& source = tree.balls[lists[near].nodes[index]];
-            for (std::uint32_t first = 0; first < source.count; first += width) {
-                auto parts = near_source<V>(tree.points, leaf.centre, source.link + first);
+            for (std::uint32_t first = source.link, end = source.end(); first < end; first += width) {
+                auto parts = near_source<V>(tree.points, leaf.centre, first);
                 unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], parts[k]); });
-                staged += std::min<std::uint32_t>(width, source.count - first);
+                staged += std::min<std::uint32_t>(width, end - first);
                 if (staged > most_staged) {
                     flush();
                 }
@@ -100,13 +104,13 @@ private:
     static constexpr std::size_t most_staged = 4096 / sizeof(T);
 
     template <bool Spline>
-    [[gnu::flatten]] void sum_staged(const Ball<T>& leaf, std::size_t staged) {
+    [[gnu::flatten, gnu::noinline]] void sum_staged(const Ball<T>& leaf, std::size_t staged) {
         Softening<T> soft = softening;
-        for (std::uint32_t row = 0; row < leaf.count; row += rows) {
+        for (std::uint32_t row = 0; leaf.link + row < leaf.end(); row += rows) {
             std::array<Vector<V>, rows> targets;
             std::array<Field<V>, rows> fields;
             unroll<rows>([&](int r) {
-                const std::uint32_t body = leaf.link + std::min(row + r, leaf.count - 1);
+                const std::uint32_t body = std::min(leaf.link + row + r, leaf.end() - 1);
                 targets[r] = tree.points.from(leaf.centre, body).template as<V>();
                 fields[r] = Field<V>::zero();
             });
@@ -139,10 +143,10 @@ public:
         const Guess<T> guess = this->sort_sources(node, inherited, above);
         const Range own{inherited.end, lists[near].size};
         add_expansions(ball, locals);
-        if (ball.count <= scheme.leaf) {
+        if (is_leaf(ball)) {
             finish(ball, own, locals);
         }
-        for (std::uint32_t child = ball.link; ball.count > scheme.leaf && child < ball.link + 2;
+        for (std::uint32_t child = ball.link; !is_leaf(ball) && child < ball.link + 2;
              ++child) {
             if (nodes_[child].meets(bodies_)) {
                 Locals<S> below = passed_down(locals, ball, tree.balls[child]);
@@ -153,7 +157,9 @@ public:
     }
 
 private:
-    [[gnu::noinline]] static Locals<S> passed_down(const Locals<S>& locals, const Ball<T>& parent,
+    bool is_leaf(const Ball<T>& ball) const { return ball.count <= static_cast<T>(scheme.leaf); }
+
+    [[gnu::flatten, gnu::noinline]] static Locals<S> passed_down(const Locals<S>& locals, const Ball<T>& parent,
                                                    const Ball<T>& child) {
         Locals<S> below{};
         Polynomial<S>(locals, parent.radius)
@@ -170,9 +176,9 @@ private:
             add_far<S>(sums, tree, ball, &sources[first], V(static_cast<T>(count - first)),
                        softening.plummer);
         }
-        for (std::size_t index = 0; ball.count > scheme.leaf && index < lists[partly].size; ++index) {
+        for (std::size_t index = 0; !is_leaf(ball) && index < lists[partly].size; ++index) {
             const Ball<T>& leaf = tree.balls[lists[partly].nodes[index]];
-            for (std::uint32_t body = leaf.link; body < leaf.link + leaf.count; body += width) {
+            for (std::uint32_t body = leaf.link; body < leaf.end(); body += width) {
                 add_bodies<S, V>(sums, tree, ball, leaf, body, softening.plummer);
             }
         }
@@ -185,7 +191,7 @@ private:
                                                 const Locals<S>& locals) {
         this->sum_near(leaf, sources);
         const Polynomial<S> polynomial(locals, leaf.radius);
-        const std::uint32_t end = std::min<std::size_t>(leaf.link + leaf.count, bodies_.end);
+        const std::uint32_t end = std::min<std::size_t>(leaf.end(), bodies_.end);
         for (std::uint32_t first = leaf.link; first < end; first += width) {
             Field<V> rest = rest_at<S, V>(tree, leaf, first, polynomial,
                                                 lists[partly].nodes.data(), lists[partly].size, softening);

@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(block_size, sizeof(Locals<S>) <= 160 ? 4 : 2)
     }
     for (std::uint32_t at = 0; ball.count > walk.scheme.leaf && at < listed.counts[partly]; ++at) {
         const Ball<T> leaf = walk.tree.balls[walk.pool[listed.first(partly) + at]];
-        for (std::uint32_t body = leaf.link + own_lane(); body < leaf.link + leaf.count;
+        for (std::uint32_t body = leaf.link + own_lane(); body < leaf.end();
              body += warp_size) {
             add_bodies<S, T>(sums, walk.tree, ball, leaf, body, plummer);
         }
@@ -129,9 +129,9 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
     const Ball<T> leaf = walk.tree.balls[index];
     const Listed listed = walk.listed[index];
     const Softening<T> softening(walk.scheme.law);
-    for (std::uint32_t done = 0; done < leaf.count; done += warp_size) {
+    for (std::uint32_t done = 0; leaf.link + done < leaf.end(); done += warp_size) {
         const std::uint32_t first = leaf.link + done + own_lane() / team_size;
-        const std::uint32_t rows = min(leaf.count - done, warp_size);
+        const std::uint32_t rows = leaf.end() - leaf.link - done;
         std::array<Vector<T>, team_size> targets;
         std::array<Field<T>, team_size> sums;
         unroll<team_size>([&](int k) {
@@ -168,7 +168,7 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
         Run places{0, 4 * team_size};
         const auto total = share_of_totals<team_size / 2>(terms, places);
         const std::size_t body = first + teams * (places.begin / 4);
-        if (body < leaf.link + leaf.count && body >= walk.bodies.begin && body < walk.bodies.end) {
+        if (body < leaf.end() && body >= walk.bodies.begin && body < walk.bodies.end) {
             fields[body - walk.bodies.begin] = {{total[0], total[1], total[2]}, total[3]};
         }
     }
@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(block_size)
         return;
     }
     const Ball<T> leaf = walk.tree.balls[index];
-    const std::size_t end = min(std::size_t{leaf.link + leaf.count}, walk.bodies.end);
+    const std::size_t end = min(std::size_t{leaf.end()}, walk.bodies.end);
     for (std::size_t body = max(std::size_t{leaf.link}, walk.bodies.begin) + own_lane(); body < end;
          body += warp_size) {
         const Listed listed = walk.listed[index];

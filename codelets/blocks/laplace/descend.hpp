@@ -43,14 +43,7 @@ TELAR_PORTABLE V lane_numbers() {
 template <class S, class V, class Sums, class T>
 TELAR_PORTABLE void add_far(Sums& sums, const Tree<T>& tree, const Ball<T>& target,
                             const std::uint32_t* sources, V count, T plummer) {
-    constexpr std::uint32_t stride = sizeof(Ball<T>) / sizeof(simd::Quad<T>);
-    static_assert(stride * sizeof(simd::Quad<T>) == sizeof(Ball<T>));
-    std::array<std::uint32_t, simd::width<V>> places;
-    for (int lane = 0; lane < simd::width<V>; ++lane) {
-        places[lane] = stride * sources[lane];
-    }
-    auto ball =
-        simd::gather<V>(reinterpret_cast<const simd::Quad<T>*>(tree.balls), places.data());
+    auto ball = tree.template ball<V>(sources, 0);
     translate<S, S::order - 1, S::order>(
         sums, tree.template moments<S, V>(sources),
         target.centre.template as<V>() - Vector<V>{ball[0], ball[1], ball[2]}, ball[3],
@@ -61,7 +54,7 @@ TELAR_PORTABLE void add_far(Sums& sums, const Tree<T>& tree, const Ball<T>& targ
 template <class S, class V, class Sums, class T>
 TELAR_PORTABLE void add_bodies(Sums& sums, const Tree<T>& tree, const Ball<T>& target,
                                const Ball<T>& leaf, std::uint32_t body, T plummer) {
-    auto present = lane_numbers<V>() < V(static_cast<T>(leaf.link + leaf.count - body));
+    auto present = lane_numbers<V>() < V(static_cast<T>(leaf.end() - body));
     Vector<V> ray = V(-1) * tree.points.template from<V>(target.centre, body);
     translate<S, 0, S::order>(sums, std::array{tree.points.template mass<V>(body)},
                               Vector<V>{simd::select(present, ray.x, V(remote)), ray.y, ray.z}, V(0),
@@ -94,7 +87,7 @@ TELAR_PORTABLE Field<V> rest_at(const Tree<T>& tree, const Ball<T>& leaf, std::u
     Field<V> field = Field<V>::zero();
     Site<V> at = tree.points.template site<V>(body);
     const V own = lane_numbers<V>() + V(static_cast<T>(body - leaf.link));
-    for (std::uint32_t other = 0; other < leaf.count; ++other) {
+    for (std::uint32_t other = 0; leaf.link + other < leaf.end(); ++other) {
         const T mass = tree.points.mass(leaf.link + other);
         Vector<V> d = tree.points.site(leaf.link + other).template as<V>() - at;
         if (mass != 0) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Whether a source's expansion serves a target. A target inherits its parent's near sources and its
-// own sibling, and sorts them and their descendants into these lists.
+// own sibling, and sorts them and their descendants into lists.
 
 #include <telar/codelets/blocks/laplace/cells.hpp>
 
@@ -22,76 +22,92 @@ struct alignas(16) Guess {
     T size = 0;
 };
 
-template <class T>
+/// Judges the sources of one target, a lane each, and sums their monopoles for the next guess.
+template <class V>
 class Judge {
+    using T = simd::Scalar<V>;
+    using Mask = decltype(V() < V());
+
 public:
+    struct Ruling {
+        Mask far, near, open;
+        Mask doubtful; ///< It is not far, but `serves_partly` may hold.
+    };
+
     TELAR_PORTABLE Judge(const Tree<T>& tree, const Scheme& scheme, const Ball<T>& target,
                          const Guess<T>& inherited)
-        : points_(tree.points), target_(target), plummer_(static_cast<T>(scheme.law.plummer)),
-          support_(static_cast<T>(scheme.law.support)), angle_(static_cast<T>(scheme.angle)),
-          allowed_(static_cast<T>(scheme.error) * inherited.size), leaf_(scheme.leaf),
-          order_(scheme.order) {}
+        : tree_(tree), target_(target), inherited_(inherited.far),
+          plummer_(static_cast<T>(scheme.law.plummer)), support_(static_cast<T>(scheme.law.support)),
+          angle_(static_cast<T>(scheme.angle)), allowed_(static_cast<T>(scheme.error) * inherited.size),
+          leaf_(static_cast<T>(scheme.leaf)), order_(scheme.order) {}
 
-    /// `monopole` gets the source's rough pull.
-    TELAR_PORTABLE Verdict operator()(const Ball<T>& source, Vector<T>& monopole) const {
-        Vector<T> d = source.centre - target_.centre;
-        const T reach = source.radius + target_.radius;
-        const T inverse = over_distance(std::max(dot(d, d), reach * reach - plummer_));
-        monopole = source.weight * inverse * inverse * inverse * d;
-        const bool source_splits = source.count > leaf_;
-        const bool target_splits = target_.count > leaf_;
-        const bool source_wider = source.radius > target_.radius;
-        if (source.weight == 0) {
-            return nothing;
+    TELAR_PORTABLE Ruling operator()(const std::uint32_t* sources, Mask present) {
+        auto place = tree_.template ball<V>(sources, 0);
+        auto load = tree_.template ball<V>(sources, 1);
+        Vector<V> d = Vector<V>{place[0], place[1], place[2]} - target_.centre.template as<V>();
+        V reach = place[3] + V(target_.radius);
+        V inverse = simd::inverse_powers(simd::max(dot(d, d) + V(plummer_), reach * reach)).first;
+        V strength = load[0] * inverse * inverse;
+        Mask massive = present && load[0] > V(0);
+        Mask apart = serves(strength, inverse, reach, load[1] + V(target_.spread));
+        Mask close = massive && !apart;
+        Mask splits = load[2] > V(leaf_);
+        Mask wider = place[3] > V(target_.radius);
+        Ruling ruling{massive && apart, close && !splits, close && splits,
+                      close && !wider && load[2] > V(crowd * leaf_)};
+        if (target_.count > leaf_) {
+            ruling = {ruling.far, close && !(splits && wider), ruling.open && wider,
+                      ruling.near && wider && V(target_.count) > V(crowd * leaf_)};
+            done_ = done_ + simd::select(ruling.far, strength * inverse, V(0)) * d;
+            waiting_ = waiting_ + simd::select(ruling.near, strength * inverse, V(0)) * d;
         }
-        const bool apart = serves(source.weight, inverse, reach, source.spread + target_.spread);
-        if (source_splits != target_splits && source_wider == target_splits &&
-            std::max(source.count, target_.count) > 4 * leaf_ && !apart &&
-            (source_wider ? serves_bodies(source, target_, source.weight)
-                          : serves_bodies(target_, source, source.weight))) [[unlikely]] {
-            return partly;
-        }
-        const Verdict otherwise = (source_splits & (source_wider | !target_splits)) != 0 ? open : near;
-        return apart ? far : otherwise;
+        return ruling;
     }
 
-    /// The guess for the children, from the monopoles of the sources that are not `open`.
-    TELAR_PORTABLE Guess<T> guess(const Vector<T>& done, const Vector<T>& pending) const {
-        const T inverse = over_distance(target_.radius * target_.radius);
+    TELAR_PORTABLE bool serves_partly(std::uint32_t node) const {
+        const Ball<T>& source = tree_.balls[node];
+        const Ball<T>& leaf = target_.count > leaf_ ? source : target_;
+        const Ball<T>& other = target_.count > leaf_ ? target_ : source;
+        T squared = std::numeric_limits<T>::max();
+        for (std::uint32_t body = leaf.link; body < leaf.end(); ++body) {
+            Vector<T> d = tree_.points.from(other.centre, body);
+            squared = std::min(squared, dot(d, d));
+        }
+        const T inverse = simd::rsqrt(squared + plummer_);
+        return serves(source.weight * inverse * inverse, inverse, other.radius, other.spread);
+    }
+
+    /// For the children, once all sources are judged.
+    TELAR_PORTABLE Guess<T> guess() const {
+        const T inverse = simd::rsqrt(target_.radius * target_.radius + plummer_);
         const T own = target_.weight * inverse * inverse * (inverse * target_.radius);
-        Vector<T> all = done + pending;
+        Vector<T> done = inherited_ + Field<V>{done_, V(0)}.total().pull;
+        Vector<T> all = done + Field<V>{waiting_, V(0)}.total().pull;
         return {done, std::sqrt(dot(all, all) + own * own)};
     }
 
 private:
-    TELAR_PORTABLE T over_distance(T squared) const {
-        return simd::rsqrt(squared + plummer_);
-    }
+    /// The leaves' worth of bodies for which a leaf's bodies are looked at one by one.
+    static constexpr T crowd = 4;
 
-    /// The first term that is left out, and a factor for those after it.
-    TELAR_PORTABLE bool serves(T weight, T inverse, T reach, T spread) const {
-        const T angle = reach * inverse;
-        T error = weight * inverse * inverse;
+    /// By the first term that is left out, with a factor for those after it.
+    template <class U>
+    TELAR_PORTABLE auto serves(U strength, U inverse, U reach, U spread) const {
+        U angle = reach * inverse;
+        U error = strength;
         for (int n = 0; n < order_; ++n) {
             error *= spread * inverse;
         }
-        return ((angle < angle_) & ((reach + support_) * inverse < 1) &
-                (error <= allowed_ * (1 - angle))) != 0;
+        return angle < U(angle_) && angle + U(support_) * inverse < U(1) &&
+               error <= U(allowed_) * (U(1) - angle);
     }
 
-    TELAR_PORTABLE bool serves_bodies(const Ball<T>& leaf, const Ball<T>& other, T weight) const {
-        T squared = std::numeric_limits<T>::max();
-        for (std::uint32_t body = leaf.link; body < leaf.link + leaf.count; ++body) {
-            Vector<T> d = points_.from(other.centre, body);
-            squared = std::min(squared, dot(d, d));
-        }
-        return serves(weight, over_distance(squared), other.radius, other.spread);
-    }
-
-    Points<T> points_;
+    Tree<T> tree_;
     Ball<T> target_;
-    T plummer_, support_, angle_, allowed_;
-    std::uint32_t leaf_;
+    Vector<T> inherited_;
+    Vector<V> done_ = Field<V>::zero().pull;
+    Vector<V> waiting_ = Field<V>::zero().pull;
+    T plummer_, support_, angle_, allowed_, leaf_;
     int order_;
 };
 

@@ -50,13 +50,11 @@ struct Walk {
         std::uint32_t* lists = scratch + std::size_t{4} * longest * own_warp();
         const Listed above = index == 0 ? Listed{} : listed[parent];
         const Guess<T> guess = index == 0 ? Guess<T>{} : guesses[parent];
-        const Judge<T> judge(tree, scheme, tree.balls[index], guess);
+        Judge<T> judge(tree, scheme, tree.balls[index], guess);
         const std::uint32_t* inherited = pool + above.first(near);
         std::uint32_t left = above.counts[near];
         std::array<std::uint32_t, 4> counts{0, 0, 0, index == 0 ? 0U : 1U};
         lists[open * longest] = ((index - 1) ^ 1) + 1;
-        Vector<T> done{};
-        Vector<T> waiting{};
         bool fits = true;
         while (counts[open] + left > 0 && fits) {
             __syncwarp();
@@ -66,16 +64,13 @@ struct Walk {
             counts[open] -= opened;
             Verdict verdict = nothing;
             std::uint32_t source = 0;
-            std::uint32_t link = 0;
+            
             if (lane < fresh + opened) {
                 source = lane < fresh ? inherited[lane]
                                       : lists[open * longest + counts[open] + lane - fresh];
-                const Ball<T> ball = tree.balls[source];
-                Vector<T> monopole;
-                verdict = judge(ball, monopole);
-                link = ball.link;
-                done = done + T(verdict == far || verdict == partly) * monopole;
-                waiting = waiting + T(verdict == near) * monopole;
+                const auto ruling = judge(&source, true);
+                verdict = ruling.far ? far : ruling.near ? near : ruling.open ? open : nothing;
+                verdict = ruling.doubtful && judge.serves_partly(source) ? partly : verdict;
             }
             inherited += fresh;
             __syncwarp();
@@ -90,14 +85,14 @@ struct Walk {
                 fits &= counts[list] + 2 * simd::warp_size <= longest;
             });
             if (verdict == open) {
-                *reinterpret_cast<std::array<std::uint32_t, 2>*>(lists + place) = {link, link + 1};
+                lists[place] = tree.balls[source].link;
+                lists[place + 1] = tree.balls[source].link + 1;
             } else if (verdict != nothing) {
                 lists[place] = source;
             }
         }
         if (tree.balls[index].count > scheme.leaf) {
-            guesses[index] = judge.guess(guess.far + Field<T>{done}.total().pull,
-                                         Field<T>{waiting}.total().pull);
+            guesses[index] = judge.guess();
         }
         publish(index, lists, {0, {counts[far], counts[near], counts[partly]}}, fits);
     }

@@ -17,8 +17,9 @@ struct Cube {
     /// Calls `step(k)` for the powers whose z runs from one value to another, up or down.
     template <int From = 0, int To = Degree, class Step>
     TELAR_PORTABLE static void for_each(Step step) {
+        constexpr int turns = std::max(From - To, To - From);
         TELAR_UNROLL
-        for (int turn = 0; turn <= std::max(From - To, To - From); ++turn) {
+        for (int turn = 0; turn <= turns; ++turn) {
             const int z = From < To ? From + turn : From - turn;
             TELAR_UNROLL
             for (int y = 0; y <= Degree - z; ++y) {
@@ -44,8 +45,9 @@ private:
     TELAR_PORTABLE void along(T t, At at) {
         TELAR_UNROLL
         for (int round = 0; round < Degree; ++round) {
+            const int steps = Sums ? round + 1 : Degree - round;
             TELAR_UNROLL
-            for (int step = 0; step <= (Sums ? round : Degree - 1 - round); ++step) {
+            for (int step = 0; step < steps; ++step) {
                 const int n = Sums ? Degree - 1 - round + step : Degree - 1 - step;
                 TELAR_UNROLL
                 for (int b = 0; b < Degree - n; ++b) {

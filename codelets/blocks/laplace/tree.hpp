@@ -196,7 +196,8 @@ struct BuildTree {
                 break;
             }
             share(loops, count, grain, [=] TELAR_STEP(std::uint32_t at) {
-                const std::uint64_t run = first_key(keys, 0, at + 1, keys[at]);
+                const bool starts = at == 0 || keys[at - 1] != keys[at];
+                const std::uint64_t run = starts ? at : first_key(keys, 0, at, keys[at]);
                 unsorted[at] = run << 3 * Keys::later_digits | digits.later(bodies.row(order[at])->at);
                 indices[at] = order[at];
             });
