@@ -13,6 +13,11 @@ std::string optional_number(std::optional<double> value, fmt::format_string<doub
     return value ? fmt::format(format, +*value) : "-";
 }
 
+double unix_seconds() {
+    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch())
+        .count();
+}
+
 class Bench final : public Command {
     std::vector<Option> options() override {
         return {
@@ -22,6 +27,8 @@ class Bench final : public Command {
             {"--repeats", &settings_.repeats, "N",
              "Timed runs of each case; the median counts (default 3)"},
             {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
+            {"--tolerance", &settings_.tolerance, "T",
+             "For the cases nbody/fmm-* and nbody/forces"},
             {"-o,--output", &output_, "FILE.json", "Write the records"}};
     }
 
@@ -64,10 +71,20 @@ class Bench final : public Command {
         job.say(fmt::format("{}, {}", job.workers(),
                             runtime.gpus() > 0 ? runtime.machine().cards[0].name
                                                : runtime.machine().cpu));
+        Json watched;
+        settings_.watch = [&](const std::function<void()>& runs) {
+            watched["runs"] = settings_.repeats;
+            watched["joules"] = job.joules_of([&] {
+                const double begin = unix_seconds();
+                runs();
+                watched["window"] = {begin, unix_seconds()};
+            });
+        };
         settings_.peak_flops = bench::measure_peak_flops(runtime);
         print("case", "seconds", "first run", "rate", "error", "ceiling", "idle", "");
         Json records = Json::array();
         for (const bench::Case& each : cases) {
+            watched = nullptr;
             const bench::Record record = each.run(runtime, settings_);
             const auto percent = [](std::optional<double> share) {
                 return share ? fmt::format("{:.1f} %", 100 * *share) : "-";
@@ -88,6 +105,7 @@ class Bench final : public Command {
                                {"error", json(record.error)},
                                {"share_of_ceiling", json(record.ceiling)},
                                {"idle_share", json(record.timing.idle)},
+                               {"timed", watched},
                                {"remark", record.remark}});
         }
         job.computed();

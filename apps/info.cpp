@@ -1,6 +1,8 @@
 #include "commands.hpp"
 #include "common/job.hpp"
 
+#include <telar/io/meter.hpp>
+
 #include <fmt/core.h>
 
 #include <thread>
@@ -37,9 +39,39 @@ std::string describe_rank(const Runtime& runtime, const Common& common) {
 }
 
 class Info final : public Command {
-    std::vector<Option> options() override { return {}; }
+    std::vector<Option> options() override {
+        return {
+            {"--meter", &meter_, "FILE",
+             "Give the joules in a power meter's table, of t and watts or of t, volts and amps"},
+            {"--from", &from_, "T", "Count from this time of the table, in seconds,"},
+            {"--to", &to_, "T", "and up to this one"}};
+    }
+
+    void read_meter(const Common& common) const {
+        Job job(common, {}, {meter_});
+        const auto [joules, seconds] = io::read_meter(
+            meter_, from_ && to_ ? std::optional(std::array{*from_, *to_}) : std::nullopt);
+        job.lap("read");
+        job.start(0);
+        job.computed();
+        job.report["result"] = {{"joules", joules},
+                                {"seconds", seconds},
+                                {"watts", joules / seconds},
+                                {"source", "external"}};
+        if (job.leads()) {
+            fmt::print("{:.6g} J in {:.6g} s, a mean of {:.6g} W\n", joules, seconds,
+                       joules / seconds);
+        }
+        job.finish();
+    }
 
     void run(const Common& common) override {
+        refuse_if(from_.has_value() != to_.has_value() || (from_ && meter_.empty()),
+                  "--from and --to go together, with --meter");
+        if (!meter_.empty()) {
+            read_meter(common);
+            return;
+        }
         Job job(common, {}, {});
         Runtime& runtime = job.start();
         const std::vector<std::string> ranks = runtime.gather(describe_rank(runtime, common));
@@ -54,6 +86,9 @@ class Info final : public Command {
         }
         job.finish();
     }
+
+    Path meter_;
+    std::optional<double> from_, to_;
 };
 
 } // namespace

@@ -22,6 +22,11 @@ int main(int count, char** arguments) try {
                        acoustics_field()});
     entries.push_back({"acoustics", "refine", "Repair a mesh, and cut it finer for a frequency",
                        acoustics_refine()});
+    entries.push_back(
+        {"nbody", "forces", "Accelerations and potentials of point masses", nbody_forces()});
+    entries.push_back({"nbody", "run", "Evolve point masses under their own gravity", nbody_run()});
+    entries.push_back(
+        {"nbody", "convert", "Write or draw bodies, of a file or a model", nbody_convert()});
     entries.push_back({"", "demo", "Compute and draw a gravity survey and a scatterer", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});
     entries.push_back(

@@ -25,8 +25,7 @@ double median(std::vector<double> values) {
 Timing measure(Runtime& runtime, const Settings& settings, const std::function<void()>& work) {
     std::vector<double> seconds;
     std::vector<double> idle;
-    for (int run = 0; run <= settings.repeats; ++run) {
-        runtime.wait();
+    const auto run = [&] {
         const double busy_before = busy_seconds(runtime);
         const auto start = std::chrono::steady_clock::now();
         work();
@@ -34,7 +33,14 @@ Timing measure(Runtime& runtime, const Settings& settings, const std::function<v
         seconds.push_back(
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
         idle.push_back(1 - (busy_seconds(runtime) - busy_before) / seconds.back());
-    }
+    };
+    runtime.wait();
+    run();
+    settings.watch([&] {
+        for (int repeat = 0; repeat < settings.repeats; ++repeat) {
+            run();
+        }
+    });
     return {median({seconds.begin() + 1, seconds.end()}), seconds[0],
             median({idle.begin() + 1, idle.end()})};
 }
@@ -43,6 +49,7 @@ std::vector<Case> all_cases() {
     std::vector<Case> cases = engine_cases();
     std::ranges::move(gravity_cases(), std::back_inserter(cases));
     std::ranges::move(acoustics_cases(), std::back_inserter(cases));
+    std::ranges::move(nbody_cases(), std::back_inserter(cases));
     return cases;
 }
 

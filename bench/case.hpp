@@ -7,7 +7,10 @@ namespace telar::bench {
 struct Settings {
     int repeats = 3;
     double size = 1;
-    double peak_flops = 0; ///< Measured, over all workers of all ranks.
+    std::optional<double> tolerance{}; ///< In place of a case's own, where it lets one be chosen.
+    double peak_flops = 0;             ///< Measured, over all workers of all ranks.
+    /// Is handed a case's timed runs, and calls them.
+    std::function<void(const std::function<void()>&)> watch = [](const auto& runs) { runs(); };
 };
 
 struct Timing {
@@ -43,6 +46,7 @@ double measure_peak_flops(Runtime& runtime);
 std::vector<Case> engine_cases();
 std::vector<Case> gravity_cases();
 std::vector<Case> acoustics_cases();
+std::vector<Case> nbody_cases();
 std::vector<Case> all_cases();
 
 } // namespace telar::bench

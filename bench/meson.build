@@ -1,8 +1,9 @@
 # This folder stays off the include path, where the script `compare` would hide <compare>.
 bench_models = static_library('models', 'acoustics/models.cpp', 'acoustics/series.cpp',
-                              'gravity/models.cpp', dependencies: telar,
+                              'gravity/models.cpp', 'nbody/models.cpp', dependencies: telar,
                               implicit_include_directories: false)
-bench_sources = [files('case.cpp', 'engine.cpp', 'acoustics/cases.cpp', 'gravity/cases.cpp')]
+bench_sources = [files('case.cpp', 'engine.cpp', 'acoustics/cases.cpp', 'gravity/cases.cpp',
+                       'nbody/cases.cpp')]
 if have_cuda
   bench_sources += cuda.process('kernels.cu')
 endif

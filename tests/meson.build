@@ -25,6 +25,8 @@ test_sources += files(
   'tasks/acoustics/hard_test.cpp', 'tasks/acoustics/sphere_test.cpp')
 test_sources += files('io/bodies_test.cpp', 'io/bodies_binary_test.cpp', 'io/meter_test.cpp',
                       'io/snapshot_test.cpp', '../src/io/cairo/projection.cpp')
+test_sources += files('apps/nbody_test.cpp', 'tasks/nbody/forces_test.cpp', 'tasks/nbody/reference_test.cpp',
+                      'tasks/nbody/run_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

@@ -1,16 +1,11 @@
 #include "solver_options.hpp"
 
+#include "../common/job.hpp"
 #include "values.hpp"
 
 #include <telar/io/spill_file.hpp>
 
 namespace telar::app {
-
-tuning::Settings given_knobs(tuning::Settings knobs) {
-    std::erase_if(knobs,
-                  [](const auto& knob) { return knob.second.empty() || knob.second == "auto"; });
-    return knobs;
-}
 
 std::vector<Option> SolverOptions::options() {
     tuning::Settings& knobs = solve_.knobs;

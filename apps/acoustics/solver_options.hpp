@@ -30,9 +30,6 @@ private:
     std::unique_ptr<Spill> spill_;
 };
 
-/// Leaves the knobs that are empty or `auto` to the cost model.
-tuning::Settings given_knobs(tuning::Settings knobs);
-
 inline constexpr const char* field_methods =
     "fmm, bmvp, mmvp, small-blocks, big-blocks or heterogeneous (default: the fastest)";
 

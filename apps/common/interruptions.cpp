@@ -12,7 +12,7 @@ std::atomic<bool> signalled = false;
 
 Interruptions::Interruptions(Runtime& runtime, std::optional<double> interval)
     : runtime_(runtime), interval_(interval) {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int) { signalled = true; };
     action.sa_flags = SA_RESTART;
     for (std::size_t index = 0; index < signals.size(); ++index) {

@@ -17,6 +17,12 @@ void refuse_if(bool wrong, const std::string& message) {
     }
 }
 
+tuning::Settings given_knobs(tuning::Settings knobs) {
+    std::erase_if(knobs,
+                  [](const auto& knob) { return knob.second.empty() || knob.second == "auto"; });
+    return knobs;
+}
+
 std::string counted(std::size_t count, const char* noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -64,8 +70,10 @@ Runtime& Job::start(std::optional<double> flops, std::size_t memory_bytes) {
     options.record_timeline = !common_.trace.empty();
     options.record_graph = !common_.graph.empty();
     options.on_progress = [this](double finished_flops) {
-        if (meter_) {
-            meter_->poll();
+        for (std::optional<EnergyMeter>* meter : {&meter_, &part_meter_}) {
+            if (*meter) {
+                (*meter)->poll();
+            }
         }
         show_progress(finished_flops);
     };
@@ -118,6 +126,12 @@ void Job::computed() {
         fmt::print(stderr, "\r\033[K");
     }
     report.update(gather_work(*runtime_, meter_ ? meter_->read() : std::vector<Energy>{}));
+}
+
+Json Job::joules_of(const std::function<void()>& work) {
+    EnergyMeter& meter = part_meter_.emplace(runtime_->machine().cards, common_.powercap);
+    work();
+    return gather_work(*runtime_, meter.read())["joules"];
 }
 
 void Job::say(const std::string& line) const {

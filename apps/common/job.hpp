@@ -3,6 +3,7 @@
 #include "command.hpp"
 
 #include <telar/runtime/energy.hpp>
+#include <telar/tuning/knobs.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -30,6 +31,9 @@ public:
 
     /// Waits for the tasks, and ends the compute phase.
     void computed();
+
+    /// The report's `joules` for this work alone, which begins and ends with no task unfinished.
+    Json joules_of(const std::function<void()>& work);
 
     /// Whether this rank is the one that writes and speaks.
     bool leads() const { return runtime_->rank() == 0; }
@@ -63,12 +67,15 @@ private:
     Clock::time_point lap_ = begin_;
     std::atomic<double> rank_flops_ = 0;
     std::atomic<bool> progress_shown_ = false;
-    std::optional<EnergyMeter> meter_;
+    std::optional<EnergyMeter> meter_, part_meter_;
     std::unique_ptr<Runtime> runtime_;
 };
 
 /// Throws InputError with the message.
 void refuse_if(bool wrong, const std::string& message);
+
+/// Leaves the knobs that are empty or `auto` to the cost model.
+tuning::Settings given_knobs(tuning::Settings knobs);
 
 /// "1 core", "2 cores".
 std::string counted(std::size_t count, const char* noun);

@@ -17,9 +17,10 @@ std::vector<double> listed(std::optional<double> value) {
 
 void pack(io::Packer& put, const nbody::RunOptions& options) {
     const auto& [gravity, tolerance, knobs, check] = options.forces;
-    put(options.integrator, gravity.constant, gravity.softening, static_cast<std::uint8_t>(gravity.spline),
-        static_cast<std::uint8_t>(options.backwards), listed(tolerance), listed(options.step),
-        listed(options.eta), listed(options.least_step), std::uint64_t{knobs.size()});
+    put(options.integrator, gravity.constant, gravity.softening,
+        static_cast<std::uint8_t>(gravity.spline), static_cast<std::uint8_t>(options.backwards),
+        listed(tolerance), listed(options.step), listed(options.eta), listed(options.least_step),
+        std::uint64_t{knobs.size()});
     for (const auto& [name, value] : knobs) {
         put(name, value);
     }
@@ -28,10 +29,12 @@ void pack(io::Packer& put, const nbody::RunOptions& options) {
 nbody::RunOptions unpack_options(io::Unpacker& get) {
     nbody::RunOptions options;
     std::array<std::uint8_t, 2> flags{};
-    get(options.integrator, options.forces.gravity.constant, options.forces.gravity.softening, flags);
+    get(options.integrator, options.forces.gravity.constant, options.forces.gravity.softening,
+        flags);
     options.forces.gravity.spline = flags[0] != 0;
     options.backwards = flags[1] != 0;
-    for (std::optional<double>* value : {&options.forces.tolerance, &options.step, &options.eta, &options.least_step}) {
+    for (std::optional<double>* value :
+         {&options.forces.tolerance, &options.step, &options.eta, &options.least_step}) {
         std::vector<double> list;
         get(list);
         *value = list.empty() ? std::nullopt : std::optional(list[0]);
@@ -58,8 +61,8 @@ std::uint64_t checksum_of(const std::vector<T>& list) {
 
 std::uint64_t fingerprint(const Bodies& bodies, const nbody::RunOptions& options) {
     io::Packer put;
-    put(bodies.time, checksum_of(bodies.masses), checksum_of(bodies.positions), checksum_of(bodies.velocities),
-        checksum_of(bodies.ids));
+    put(bodies.time, checksum_of(bodies.masses), checksum_of(bodies.positions),
+        checksum_of(bodies.velocities), checksum_of(bodies.ids));
     pack(put, options);
     return io::checksum(put.bytes);
 }
@@ -68,7 +71,8 @@ bool is_checkpoint(const std::filesystem::path& path) {
     std::array<char, 8> magic{};
     std::error_code absent;
     return std::filesystem::is_regular_file(path, absent) &&
-           std::ifstream(path, std::ios::binary).read(magic.data(), magic.size()) && magic == format.magic;
+           std::ifstream(path, std::ios::binary).read(magic.data(), magic.size()) &&
+           magic == format.magic;
 }
 
 SavedRun read_checkpoint(const std::filesystem::path& path) {
@@ -90,7 +94,9 @@ SavedRun read_checkpoint(const std::filesystem::path& path) {
             parts_of(get, line);
         }
     });
-    unpack(1, [&](io::Unpacker& get) { get(state.bodies.time, state.bodies.masses, state.bodies.ids, state.bodies.types); });
+    unpack(1, [&](io::Unpacker& get) {
+        get(state.bodies.time, state.bodies.masses, state.bodies.ids, state.bodies.types);
+    });
     unpack(2, [&](io::Unpacker& get) { get(state.choice, state.clock, state.tracks); });
     return run;
 }
@@ -106,7 +112,9 @@ void write_checkpoint(const std::filesystem::path& path, const SavedRun& run) {
     }
     put[1](state.bodies.time, state.bodies.masses, state.bodies.ids, state.bodies.types);
     put[2](state.choice, state.clock, state.tracks);
-    io::RecordFile::create(path, format, std::array{std::move(put[0].bytes), std::move(put[1].bytes), std::move(put[2].bytes)});
+    io::RecordFile::create(
+        path, format,
+        std::array{std::move(put[0].bytes), std::move(put[1].bytes), std::move(put[2].bytes)});
 }
 
 } // namespace telar::app

@@ -11,9 +11,9 @@ namespace {
 class NbodyConvert final : public Command {
     std::vector<Option> options() override {
         std::vector<Option> all = input_.options();
-        all.insert(all.end(),
-                   {{"-o,--output,output", &output_, "FILE", ".csv, .txt (NBabel) or .hdf5 (default: CSV on standard output)"},
-                    {"--plot", &plot_, "FILE.png", "A picture of the bodies"}});
+        all.insert(all.end(), {{"-o,--output,output", &output_, "FILE",
+                                ".csv, .txt (NBabel) or .hdf5 (default: CSV on standard output)"},
+                               {"--plot", &plot_, "FILE.png", "A picture of the bodies"}});
         return all;
     }
 
@@ -31,7 +31,8 @@ class NbodyConvert final : public Command {
             job.say(notice);
         }
         if (file.cosmological || file.softening.value_or(std::array<double, 2>{})[1] > 0) {
-            job.say("warning: the file's cosmology, box and softening lengths are not carried over");
+            job.say(
+                "warning: the file's cosmology, box and softening lengths are not carried over");
         }
         job.report["result"] = {{"bodies", file.bodies.size()}, {"time", file.bodies.time}};
         job.computed();

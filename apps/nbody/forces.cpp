@@ -16,25 +16,31 @@ class NbodyForces final : public Command {
     std::vector<Option> options() override {
         std::vector<Option> all = input_.options();
         std::ranges::move(forces_.options(), std::back_inserter(all));
-        all.insert(all.end(),
-                   {{"--targets", &targets_, "FILE", "Evaluate at these points, a table of x, y and z, and not at the bodies"},
-                    {"-o,--output", &output_, "FILE",
-                     ".csv: ax, ay, az and phi (default: standard output); .hdf5: the bodies with them"},
-                    {"--no-check", &unchecked_, "", "Do not measure the error on a sample, and so do not enforce the tolerance"},
-                    {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}});
+        all.insert(
+            all.end(),
+            {{"--targets", &targets_, "FILE",
+              "Evaluate at these points, a table of x, y and z, and not at the bodies"},
+             {"-o,--output", &output_, "FILE",
+              ".csv: ax, ay, az and phi (default: standard output); .hdf5: the bodies with them"},
+             {"--no-check", &unchecked_, "",
+              "Do not measure the error on a sample, and so do not enforce the tolerance"},
+             {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}});
         return all;
     }
 
     bool writes_bodies() const {
-        const auto is = [&](const char* extension) { return strcasecmp(output_.extension().c_str(), extension) == 0; };
+        const auto is = [&](const char* extension) {
+            return strcasecmp(output_.extension().c_str(), extension) == 0;
+        };
         return is(".hdf5") || is(".h5");
     }
 
     void write(const Bodies& bodies, const nbody::Forces& forces) const {
         const auto table = [&](std::ostream& stream) {
-            io::write_table(stream, std::vector<std::string>{"ax", "ay", "az", "phi"}, forces.potentials.size(),
-                            [&](std::size_t row, std::size_t column) {
-                                return column < 3 ? forces.accelerations[row][column] : forces.potentials[row];
+            io::write_table(stream, std::vector<std::string>{"ax", "ay", "az", "phi"},
+                            forces.potentials.size(), [&](std::size_t row, std::size_t column) {
+                                return column < 3 ? forces.accelerations[row][column]
+                                                  : forces.potentials[row];
                             });
             stream.flush();
         };
@@ -51,11 +57,13 @@ class NbodyForces final : public Command {
         if (writes_bodies() && targets_.empty()) {
             io::check_body_format(output_);
         } else {
-            require_extension(output_, ".csv", targets_.empty() ? "-o, unless it is .hdf5," : "-o with --targets");
+            require_extension(output_, ".csv",
+                              targets_.empty() ? "-o, unless it is .hdf5," : "-o with --targets");
         }
         Job job(common, {output_}, {input_.path(), targets_});
         io::BodyFile file = input_.read();
-        const std::vector<Point> targets = targets_.empty() ? std::vector<Point>() : io::read_points(targets_);
+        const std::vector<Point> targets =
+            targets_.empty() ? std::vector<Point>() : io::read_points(targets_);
         nbody::ForceOptions options = forces_.resolve(file);
         options.check = !unchecked_;
         job.lap("read");
@@ -67,15 +75,17 @@ class NbodyForces final : public Command {
             job.say(notice);
         }
         if (file.cosmological) {
-            job.say("warning: the snapshot is periodic or cosmological; these forces are of its bodies alone");
+            job.say("warning: the snapshot is periodic or cosmological; these forces are of its "
+                    "bodies alone");
         }
         job.report["result"] = {{"bodies", file.bodies.size()}};
         if (dry_run_) {
             job.forecast_only();
             return;
         }
-        const nbody::Forces forces = targets_.empty() ? nbody::forces(runtime, file.bodies, options)
-                                                      : nbody::forces_at(runtime, file.bodies, targets, options);
+        const nbody::Forces forces = targets_.empty()
+                                         ? nbody::forces(runtime, file.bodies, options)
+                                         : nbody::forces_at(runtime, file.bodies, targets, options);
         job.computed();
         if (job.leads()) {
             write(file.bodies, forces);
@@ -83,11 +93,15 @@ class NbodyForces final : public Command {
         report_forces(job.report, options.gravity, forces.choices, forces.error);
         job.report["result"]["targets_on_sources"] = forces.skipped;
         if (forces.skipped > 0) {
-            job.say(fmt::format("warning: {} on a body, whose pull is left out there", counted(forces.skipped, "target")));
+            job.say(fmt::format("warning: {} on a body, whose pull is left out there",
+                                counted(forces.skipped, "target")));
         }
-        job.say(fmt::format("{}: {} on {}, {:.3g} s{}", describe(file.bodies.size(), options.gravity),
-                            describe(forces.choices), job.workers(), job.report["seconds"]["compute"].get<double>(),
-                            forces.error ? fmt::format(", sampled error {:.1e} (99th percentile)", forces.error->p99) : ""));
+        job.say(fmt::format("{}: {} on {}, {:.3g} s{}",
+                            describe(file.bodies.size(), options.gravity), describe(forces.choices),
+                            job.workers(), job.report["seconds"]["compute"].get<double>(),
+                            forces.error ? fmt::format(", sampled error {:.1e} (99th percentile)",
+                                                       forces.error->p99)
+                                         : ""));
         job.finish();
     }
 

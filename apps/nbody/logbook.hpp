@@ -19,7 +19,8 @@ public:
     double energy_error() const { return lines_.back().energy_error(lines_.front()); }
 
     void write(const std::filesystem::path& csv) const;
-    void draw(const std::filesystem::path& png, const std::string& title, const Bodies& bodies) const;
+    void draw(const std::filesystem::path& png, const std::string& title,
+              const Bodies& bodies) const;
 
 private:
     std::vector<nbody::Summary> lines_;

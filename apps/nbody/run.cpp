@@ -16,36 +16,50 @@ class NbodyRun final : public Command {
             all.end(),
             {{"--until", &until_, "T", "The time to reach; it may be before the bodies'"},
              {"--integrator", &run_.integrator, "NAME",
-              "kdk, dkd, yoshida4, taylor, hermite4 or radau15. Default: kdk if there is a step; else "
+              "kdk, dkd, yoshida4, taylor, hermite4 or radau15. Default: kdk if there is a step; "
+              "else "
               "radau15 up to 32 masses; else kdk with softening, and hermite4 without"},
              {"--step", &run_.step, "H", "The step, or the longest one of hermite4 and radau15"},
-             {"--eta", &run_.eta, "ETA", "Scales the steps that the system sets (0.02 for hermite4, 0.15 for radau15, else 0.025)"},
-             {"--least-step", &run_.least_step, "H", "hermite4 and radau15 stop if they need a shorter one"}});
+             {"--eta", &run_.eta, "ETA",
+              "Scales the steps that the system sets (0.02 for hermite4, 0.15 for radau15, else "
+              "0.025)"},
+             {"--least-step", &run_.least_step, "H",
+              "hermite4 and radau15 stop if they need a shorter one"}});
         std::ranges::move(forces_.options(), std::back_inserter(all));
-        all.insert(
-            all.end(),
-            {{"-o,--output", &output_, "FILE", "The bodies at the end: .csv, .txt or .hdf5 (default: standard output)"},
-             {"--snapshots", &plan_.snapshots, "FILE", "snap.hdf5 gives snap_0007.hdf5 at 7 times --every"},
-             {"--every", &plan_.every, "T", "The time between snapshots"},
-             {"--log", &plan_.log, "FILE.csv", "Energies, momenta and Lagrangian radii"},
-             {"--log-every", &plan_.log_every, "T", "The time between its lines (default: about a hundredth of the run)"},
-             {"--plot", &plan_.plot, "FILE.png", "The bodies at the end, the energy error and the radii"},
-             {"--checkpoint", &plan_.checkpoint, "FILE", "Written on an interval, on SIGTERM and at the end; the run resumes from it"},
-             {"--checkpoint-every", &plan_.checkpoint_seconds, "SECONDS", "Default 600"},
-             {"--energy-limit", &plan_.energy_limit, "E", "Warn when |ΔE/E| passes this (default 0.01)"},
-             {"--isolated", &isolated_, "", "Evolve a periodic or cosmological snapshot as if it were alone"},
-             {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}});
+        all.insert(all.end(),
+                   {{"-o,--output", &output_, "FILE",
+                     "The bodies at the end: .csv, .txt or .hdf5 (default: standard output)"},
+                    {"--snapshots", &plan_.snapshots, "FILE",
+                     "snap.hdf5 gives snap_0007.hdf5 at 7 times --every"},
+                    {"--every", &plan_.every, "T", "The time between snapshots"},
+                    {"--log", &plan_.log, "FILE.csv", "Energies, momenta and Lagrangian radii"},
+                    {"--log-every", &plan_.log_every, "T",
+                     "The time between its lines (default: about a hundredth of the run)"},
+                    {"--plot", &plan_.plot, "FILE.png",
+                     "The bodies at the end, the energy error and the radii"},
+                    {"--checkpoint", &plan_.checkpoint, "FILE",
+                     "Written on an interval, on SIGTERM and at the end; the run resumes from it"},
+                    {"--checkpoint-every", &plan_.checkpoint_seconds, "SECONDS", "Default 600"},
+                    {"--energy-limit", &plan_.energy_limit, "E",
+                     "Warn when |ΔE/E| passes this (default 0.01)"},
+                    {"--isolated", &isolated_, "",
+                     "Evolve a periodic or cosmological snapshot as if it were alone"},
+                    {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}});
         return all;
     }
 
     void check_usage() const {
         refuse_if(!until_ || !std::isfinite(*until_), "give the time to reach with --until");
-        refuse_if(plan_.snapshots.empty() == plan_.every.has_value(), "--snapshots and --every go together");
-        for (const double value : {plan_.every.value_or(1), plan_.log_every.value_or(1), plan_.energy_limit}) {
-            refuse_if(!(value > 0) || std::isinf(value), "--every, --log-every and --energy-limit must be positive");
+        refuse_if(plan_.snapshots.empty() == plan_.every.has_value(),
+                  "--snapshots and --every go together");
+        for (const double value :
+             {plan_.every.value_or(1), plan_.log_every.value_or(1), plan_.energy_limit}) {
+            refuse_if(!(value > 0) || std::isinf(value),
+                      "--every, --log-every and --energy-limit must be positive");
         }
         refuse_if(!(plan_.checkpoint_seconds >= 0), "--checkpoint-every must be 0 or more");
-        refuse_if(plan_.log_every && plan_.log.empty() && plan_.plot.empty(), "--log-every needs --log or --plot");
+        refuse_if(plan_.log_every && plan_.log.empty() && plan_.plot.empty(),
+                  "--log-every needs --log or --plot");
         require_extension(plan_.log, ".csv", "--log");
         require_extension(plan_.plot, ".png", "--plot");
         io::check_body_format(output_);
@@ -66,27 +80,34 @@ class NbodyRun final : public Command {
                   "--step is negative, and --until is after the bodies' time");
         run_.backwards = plan_.until < file.bodies.time;
         const std::uint64_t print = plan_.checkpoint.empty() ? 0 : fingerprint(file.bodies, run_);
-        if (!std::filesystem::is_regular_file(plan_.checkpoint) || std::filesystem::is_empty(plan_.checkpoint)) {
+        if (!std::filesystem::is_regular_file(plan_.checkpoint) ||
+            std::filesystem::is_empty(plan_.checkpoint)) {
             return {print, {}, {}};
         }
         SavedRun saved = read_checkpoint(plan_.checkpoint);
         if (saved.fingerprint != print) {
-            io::fail_at(plan_.checkpoint, 0,
-                        "this checkpoint is of other bodies or options, and was left as it is; name "
-                        "another, or delete it");
+            io::fail_at(
+                plan_.checkpoint, 0,
+                "this checkpoint is of other bodies or options, and was left as it is; name "
+                "another, or delete it");
         }
         return saved;
     }
 
     SavedRun read_checkpoint_alone() const {
-        refuse_if(forces_.given() || !run_.integrator.empty() || run_.step || run_.eta || run_.least_step,
-                  "a checkpoint holds its run's forces, integrator and steps; to change them, start from a snapshot");
-        refuse_if(plan_.checkpoint != input_.path() && std::filesystem::exists(plan_.checkpoint),
-                  plan_.checkpoint.string() + " exists, and was left as it is; name another checkpoint, or go on from that one");
+        refuse_if(forces_.given() || !run_.integrator.empty() || run_.step || run_.eta ||
+                      run_.least_step,
+                  "a checkpoint holds its run's forces, integrator and steps; to change them, "
+                  "start from a snapshot");
+        refuse_if(
+            plan_.checkpoint != input_.path() && std::filesystem::exists(plan_.checkpoint),
+            plan_.checkpoint.string() +
+                " exists, and was left as it is; name another checkpoint, or go on from that one");
         return read_checkpoint(input_.path());
     }
 
-    static void report(Job& job, const nbody::Simulation& simulation, const Voyage& voyage, bool finished) {
+    static void report(Job& job, const nbody::Simulation& simulation, const Voyage& voyage,
+                       bool finished) {
         const nbody::RunOptions& options = simulation.options();
         const tuning::Settings choices = simulation.choices();
         const nbody::Summary& last = voyage.logbook().lines().back();
@@ -97,30 +118,34 @@ class NbodyRun final : public Command {
                                      {"energy", last.energy()},
                                      {"energy_error", voyage.logbook().energy_error()}});
         report_forces(job.report, options.forces.gravity, choices, simulation.force_error());
-        job.report["choices"]["step"] = options.step.value_or(0) < 1e300 ? Json(options.step.value_or(0)) : Json();
+        job.report["choices"]["step"] =
+            options.step.value_or(0) < 1e300 ? Json(options.step.value_or(0)) : Json();
         if (finished) {
             const auto error = simulation.force_error();
-            job.say(fmt::format("t = {:g} after {:.6g} steps a body: {} on {}, {:.3g} s, energy error {:.2e}{}",
-                                voyage.bodies().time, voyage.progress().steps, describe(choices), job.workers(),
-                                job.report["seconds"]["compute"].get<double>(), voyage.logbook().energy_error(),
-                                error ? fmt::format(", sampled force error {:.1e}", error->p99) : ""));
+            job.say(fmt::format(
+                "t = {:g} after {:.6g} steps a body: {} on {}, {:.3g} s, energy error {:.2e}{}",
+                voyage.bodies().time, voyage.progress().steps, describe(choices), job.workers(),
+                job.report["seconds"]["compute"].get<double>(), voyage.logbook().energy_error(),
+                error ? fmt::format(", sampled force error {:.1e}", error->p99) : ""));
         }
     }
 
     /// `failure` is empty if the run has finished or was stopped.
-    void conclude(Job& job, const nbody::Simulation& simulation, const Voyage& voyage, bool finished,
-                  std::string failure) const {
+    void conclude(Job& job, const nbody::Simulation& simulation, const Voyage& voyage,
+                  bool finished, std::string failure) const {
         job.computed();
         Path path = output_;
         if (!failure.empty() && output_.has_extension()) {
             path.replace_extension(".stopped" + output_.extension().string());
-            failure += fmt::format("; {} has the bodies at t = {:g}", path.string(), voyage.bodies().time);
+            failure +=
+                fmt::format("; {} has the bodies at t = {:g}", path.string(), voyage.bodies().time);
         }
         if (job.leads()) {
             if (finished || path != output_) {
                 write_snapshot(path, voyage.bodies());
             }
-            voyage.write_log_and_plot(describe(voyage.bodies().size(), simulation.options().forces.gravity));
+            voyage.write_log_and_plot(
+                describe(voyage.bodies().size(), simulation.options().forces.gravity));
         }
         report(job, simulation, voyage, finished);
         job.finish();
@@ -128,8 +153,9 @@ class NbodyRun final : public Command {
             throw NumericalError(failure);
         }
         if (!finished) {
-            throw Error(fmt::format("stopped by a signal at t = {:g}; the same command resumes from {}",
-                                    voyage.progress().time, plan_.checkpoint.string()));
+            throw Error(
+                fmt::format("stopped by a signal at t = {:g}; the same command resumes from {}",
+                            voyage.progress().time, plan_.checkpoint.string()));
         }
     }
 
@@ -145,8 +171,9 @@ class NbodyRun final : public Command {
         SavedRun saved = resumes ? read_checkpoint_alone() : read_start(file);
         const double start = (resumes ? saved.state.bodies : file.bodies).time;
         job.lap("read");
-        const nbody::Forecast forecast = saved.log.empty() ? nbody::forecast(file.bodies, run_, plan_.until - start)
-                                                           : nbody::forecast(saved.state, plan_.until - saved.log.back().time);
+        const nbody::Forecast forecast =
+            saved.log.empty() ? nbody::forecast(file.bodies, run_, plan_.until - start)
+                              : nbody::forecast(saved.state, plan_.until - saved.log.back().time);
         job.lap("compute");
 
         Runtime& runtime = job.start(forecast.flops, forecast.memory_bytes);
@@ -160,14 +187,18 @@ class NbodyRun final : public Command {
             return;
         }
         job.status("");
-        nbody::Simulation simulation = saved.log.empty() ? nbody::Simulation(runtime, file.bodies, run_)
-                                                         : nbody::Simulation(runtime, std::move(saved.state));
+        nbody::Simulation simulation = saved.log.empty()
+                                           ? nbody::Simulation(runtime, file.bodies, run_)
+                                           : nbody::Simulation(runtime, std::move(saved.state));
         file = {};
         const nbody::RunOptions& options = simulation.options();
-        job.say(fmt::format("{}: {}{}, from t = {:g}", describe(bodies, options.forces.gravity), options.integrator,
-                            options.step.value_or(1e300) < 1e300 ? fmt::format(" with the step {:g}", *options.step) : "",
-                            simulation.progress().time));
-        Voyage voyage(job, runtime, simulation, plan_, saved.fingerprint, std::move(saved.log), start);
+        job.say(fmt::format(
+            "{}: {}{}, from t = {:g}", describe(bodies, options.forces.gravity), options.integrator,
+            options.step.value_or(1e300) < 1e300 ? fmt::format(" with the step {:g}", *options.step)
+                                                 : "",
+            simulation.progress().time));
+        Voyage voyage(job, runtime, simulation, plan_, saved.fingerprint, std::move(saved.log),
+                      start);
         bool finished = false;
         std::string failure;
         try {

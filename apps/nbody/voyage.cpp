@@ -13,9 +13,11 @@ constexpr double slack = 1e-9;
 
 std::string duration(double seconds) {
     if (seconds < 7200) {
-        return seconds < 120 ? fmt::format("{:.0f} s", std::ceil(seconds)) : fmt::format("{:.0f} min", seconds / 60);
+        return seconds < 120 ? fmt::format("{:.0f} s", std::ceil(seconds))
+                             : fmt::format("{:.0f} min", seconds / 60);
     }
-    return seconds < 2e5 ? fmt::format("{:.0f} h", seconds / 3600) : fmt::format("{:.3g} days", seconds / 86400);
+    return seconds < 2e5 ? fmt::format("{:.0f} h", seconds / 3600)
+                         : fmt::format("{:.3g} days", seconds / 86400);
 }
 
 } // namespace
@@ -26,11 +28,14 @@ Voyage::Marks::Marks(double interval, double from, double until, const char* opt
               fmt::format("{} is too short: a run has at most a million of them", option));
 }
 
-Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation, const Itinerary& itinerary,
-               std::uint64_t fingerprint, std::vector<nbody::Summary> log, double start)
-    : job_(job), runtime_(runtime), simulation_(simulation), itinerary_(itinerary), fingerprint_(fingerprint),
-      logbook_(std::move(log)),
-      interruptions_(runtime, itinerary.checkpoint.empty() ? std::nullopt : std::optional(itinerary.checkpoint_seconds)),
+Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation,
+               const Itinerary& itinerary, std::uint64_t fingerprint,
+               std::vector<nbody::Summary> log, double start)
+    : job_(job), runtime_(runtime), simulation_(simulation), itinerary_(itinerary),
+      fingerprint_(fingerprint), logbook_(std::move(log)),
+      interruptions_(runtime, itinerary.checkpoint.empty()
+                                  ? std::nullopt
+                                  : std::optional(itinerary.checkpoint_seconds)),
       progress_(simulation.progress()), from_(progress_.time), bodies_(simulation.at(from_)) {
     const nbody::RunOptions& options = simulation.options();
     const double direction = options.backwards ? -1 : 1;
@@ -44,7 +49,8 @@ Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation, const 
     if (itinerary.every) {
         snapshots_ = {direction * *itinerary.every, from_, itinerary.until, "--every"};
     }
-    double interval = std::abs(itinerary.until - start) / (bodies_.size() <= Logbook::few ? 2000 : 100);
+    double interval =
+        std::abs(itinerary.until - start) / (bodies_.size() <= Logbook::few ? 2000 : 100);
     if (options.step && !progress_.hurried) { // whole steps need no copy
         interval = *options.step * std::ceil(interval / *options.step - slack);
     }
@@ -72,7 +78,8 @@ bool Voyage::travel() {
         }
         bodies_ = simulation_.at(time);
         const auto due = [&](Marks& marks) {
-            const bool now = marks.interval != 0 && !before(time, marks.time() - 2 * slack * marks.interval);
+            const bool now =
+                marks.interval != 0 && !before(time, marks.time() - 2 * slack * marks.interval);
             marks.next += now ? 1 : 0;
             return now;
         };
@@ -115,7 +122,8 @@ void Voyage::tell_pace(double seconds) {
         return;
     }
     const double left = seconds * (1 - done) / done;
-    std::string line = fmt::format("t = {:.6g}, {:.0f} %, {} left", progress_.time, 100 * done, duration(left));
+    std::string line =
+        fmt::format("t = {:.6g}, {:.0f} %, {} left", progress_.time, 100 * done, duration(left));
     job_.status(line);
     if (seconds >= next_log_ && job_.leads() && !itinerary_.log.empty()) {
         next_log_ = seconds + 10;
@@ -127,8 +135,9 @@ void Voyage::tell_pace(double seconds) {
     next_notice_ = 3 * seconds;
     if (progress_.hurried) {
         const Bodies bodies = simulation_.at(progress_.time);
-        line += fmt::format("; the shortest step, {:.2g}, is that of body {}, near body {}", progress_.shortest,
-                            bodies.id(*progress_.hurried), bodies.id(nbody::nearest_mass(bodies, *progress_.hurried)));
+        line += fmt::format("; the shortest step, {:.2g}, is that of body {}, near body {}",
+                            progress_.shortest, bodies.id(*progress_.hurried),
+                            bodies.id(nbody::nearest_mass(bodies, *progress_.hurried)));
     }
     job_.say(line);
 }
@@ -139,20 +148,23 @@ void Voyage::note() {
     logbook_.add(bodies_, nbody::forces(runtime_, bodies_, options).potentials);
     if (!warned_ && std::abs(logbook_.energy_error()) > itinerary_.energy_limit) {
         warned_ = true;
-        job_.say(fmt::format("warning: by t = {:.6g} the energy has changed by {:.2g} of itself. Take "
-                             "a shorter step, soften the forces, or use hermite4",
-                             bodies_.time, logbook_.energy_error()));
+        job_.say(
+            fmt::format("warning: by t = {:.6g} the energy has changed by {:.2g} of itself. Take "
+                        "a shorter step, soften the forces, or use hermite4",
+                        bodies_.time, logbook_.energy_error()));
     }
 }
 
 void Voyage::write_numbered(double number) const {
     const Path& pattern = itinerary_.snapshots;
-    const Path path = pattern.parent_path() / fmt::format("{}_{:04.0f}{}", pattern.stem().string(), number, pattern.extension().string());
+    const Path path = pattern.parent_path() / fmt::format("{}_{:04.0f}{}", pattern.stem().string(),
+                                                          number, pattern.extension().string());
     std::error_code absent;
     if (!std::filesystem::equivalent(path, itinerary_.input, absent)) {
         io::write_bodies(path, bodies_);
     } else if (bodies_.time != from_) {
-        throw InputError(fmt::format("the snapshot of t = {:g} would replace the input, {}", bodies_.time, path.string()));
+        throw InputError(fmt::format("the snapshot of t = {:g} would replace the input, {}",
+                                     bodies_.time, path.string()));
     }
 }
 

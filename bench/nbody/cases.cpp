@@ -23,8 +23,9 @@ double interactions(const Bodies& bodies) {
 }
 
 std::string method_of(const tuning::Settings& choices) {
-    return choices.contains("order") ? fmt::format("fmm of order {}, {}", choices.at("order"), choices.at("precision"))
-                                     : "direct, " + choices.at("precision");
+    return choices.contains("order")
+               ? fmt::format("fmm of order {}, {}", choices.at("order"), choices.at("precision"))
+               : "direct, " + choices.at("precision");
 }
 
 /// One evaluation, tree included, with the bodies where the workers hold them, as in a run.
@@ -32,7 +33,8 @@ auto evaluate(Maker make, double count, const ForceOptions& fixed) {
     return [=](Runtime& runtime, const Settings& settings) {
         const Bodies bodies = make(unequal(count * settings.size));
         ForceOptions options = fixed;
-        options.tolerance = options.tolerance ? settings.tolerance.value_or(*options.tolerance) : options.tolerance;
+        options.tolerance =
+            options.tolerance ? settings.tolerance.value_or(*options.tolerance) : options.tolerance;
         const Census census(bodies, {}, options.gravity, Crew(runtime));
         const Choice choice = Choice::make(census, options, runtime.gpus() > 0);
         Attraction attraction(runtime, census, choice);
@@ -47,8 +49,10 @@ auto evaluate(Maker make, double count, const ForceOptions& fixed) {
             record.items = interactions(bodies);
             record.unit = "interactions";
             // The instructions of a pair, of which one in single precision counts a half.
-            const double instructions = std::array{8.5, 11.5, 20.0}[static_cast<int>(choice.precision)];
-            record.ceiling = instructions * record.items / record.timing.median / settings.peak_flops;
+            const double instructions =
+                std::array{8.5, 11.5, 20.0}[static_cast<int>(choice.precision)];
+            record.ceiling =
+                instructions * record.items / record.timing.median / settings.peak_flops;
         }
         return record;
     };
@@ -60,11 +64,18 @@ Record whole_call(Runtime& runtime, const Settings& settings) {
     const Timing timing = measure(runtime, settings, [&] {
         result = forces(runtime, bodies, {.tolerance = settings.tolerance.value_or(1e-2)});
     });
-    return {timing, static_cast<double>(bodies.size()), "bodies", result.error.value_or(ForceError()).p99, {}, method_of(result.choices)};
+    return {timing,   static_cast<double>(bodies.size()),
+            "bodies", result.error.value_or(ForceError()).p99,
+            {},       method_of(result.choices)};
 }
 
 /// The error is the energy's.
-auto evolve(double count, double until, const RunOptions& options) {
+auto evolve(double count, double until, const char* integrator, std::optional<double> step = {},
+            double softening = 0) {
+    RunOptions options;
+    options.integrator = integrator;
+    options.step = step;
+    options.forces.gravity.softening = softening;
     return [=](Runtime& runtime, const Settings& settings) {
         const Bodies bodies = plummer_sphere(unequal(count * settings.size));
         Bodies end;
@@ -75,10 +86,13 @@ auto evolve(double count, double until, const RunOptions& options) {
             steps = simulation.progress().steps;
         });
         const auto summary = [&](const Bodies& of) {
-            return summarise(of, forces(runtime, of, {.gravity = options.forces.gravity, .check = false}).potentials);
+            return summarise(
+                of, forces(runtime, of, {.gravity = options.forces.gravity, .check = false})
+                        .potentials);
         };
-        return Record{timing, steps * static_cast<double>(bodies.size()), "steps",
-                      std::abs(summary(end).energy_error(summary(bodies))), {}, fmt::format("{:.0f} steps a body", steps)};
+        return Record{timing,  steps * static_cast<double>(bodies.size()),
+                      "steps", std::abs(summary(end).energy_error(summary(bodies))),
+                      {},      fmt::format("{:.0f} steps a body", steps)};
     };
 }
 
@@ -86,7 +100,10 @@ auto evolve(double count, double until, const RunOptions& options) {
 auto thesis(double count) {
     return [=](Runtime& runtime, const Settings& settings) {
         const Bodies bodies = thesis_bodies(unequal(count * settings.size).count);
-        const RunOptions options{{.gravity = {thesis_constant}, .knobs = {{"method", "direct"}, {"precision", "single"}}}, "taylor", 1};
+        const RunOptions options{{.gravity = {thesis_constant},
+                                  .knobs = {{"method", "direct"}, {"precision", "single"}}},
+                                 "taylor",
+                                 1};
         constexpr double steps = 5;
         ForceError error;
         const Timing timing = measure(runtime, settings, [&] {
@@ -103,22 +120,28 @@ auto thesis(double count) {
 std::vector<Case> nbody_cases() {
     std::vector<Case> cases;
     for (const char* precision : {"single", "mixed", "double"}) {
-        cases.push_back({fmt::format("nbody/direct-{}", precision), "All pairs of 33,792 unequal masses",
-                         evaluate(plummer_sphere, 33'792, {.knobs = {{"method", "direct"}, {"precision", precision}}})});
+        cases.push_back({fmt::format("nbody/direct-{}", precision),
+                         "All pairs of 33,792 unequal masses",
+                         evaluate(plummer_sphere, 33'792,
+                                  {.knobs = {{"method", "direct"}, {"precision", precision}}})});
     }
     const ForceOptions fast{.tolerance = 1e-2, .knobs = {{"method", "fmm"}}};
     ForceOptions soft = fast;
     soft.gravity.softening = 0.01;
     cases.insert(
         cases.end(),
-        {{"nbody/fmm-plummer", "A Plummer sphere of 100,000, tree included, to 1e-2", evaluate(plummer_sphere, 1e5, fast)},
+        {{"nbody/fmm-plummer", "A Plummer sphere of 100,000, tree included, to 1e-2",
+          evaluate(plummer_sphere, 1e5, fast)},
          {"nbody/fmm-cube", "The same in a uniform cube", evaluate(uniform_cube, 1e5, fast)},
          {"nbody/fmm-soft", "The sphere with softening", evaluate(plummer_sphere, 1e5, soft)},
-         {"nbody/forces", "The sphere through the library, with its transfers and its check", whole_call},
-         {"nbody/leapfrog", "1,000 steps of 1,024 softened bodies", evolve(1024, 1, {{.gravity = {1, 0.02}}, "kdk", 1e-3})},
-         {"nbody/hermite", "1,024 bodies to t = 1, with block steps", evolve(1024, 1, {.integrator = "hermite4"})},
-         {"nbody/radau", "16 bodies to t = 10, to rounding", evolve(16, 10, {.integrator = "radau15"})},
-         {"thesis/nbody-256000", "Five first-order steps in a plane, in single precision", thesis(256'000)},
+         {"nbody/forces", "The sphere through the library, with its transfers and its check",
+          whole_call},
+         {"nbody/leapfrog", "1,000 steps of 1,024 softened bodies",
+          evolve(1024, 1, "kdk", 1e-3, 0.02)},
+         {"nbody/hermite", "1,024 bodies to t = 1, with block steps", evolve(1024, 1, "hermite4")},
+         {"nbody/radau", "16 bodies to t = 10, to rounding", evolve(16, 10, "radau15")},
+         {"thesis/nbody-256000", "Five first-order steps in a plane, in single precision",
+          thesis(256'000)},
          {"thesis/nbody-512000", "The same with twice the bodies", thesis(512'000)}});
     return cases;
 }

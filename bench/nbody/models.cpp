@@ -9,7 +9,8 @@ namespace {
 /// What multiplies m in the potential, and m d in the acceleration.
 std::array<long double, 2> factors(long double squared, const nbody::Gravity& gravity) {
     const long double h = 2.8L * gravity.softening;
-    const long double r = std::sqrt(squared + (gravity.spline ? 0 : 1.0L * gravity.softening * gravity.softening));
+    const long double r =
+        std::sqrt(squared + (gravity.spline ? 0 : 1.0L * gravity.softening * gravity.softening));
     if (!gravity.spline || r >= h) {
         return {1 / r, 1 / (r * r * r)};
     }
@@ -18,7 +19,8 @@ std::array<long double, 2> factors(long double squared, const nbody::Gravity& gr
         return {(14 / 5.0L - 16 * q(2) / 3 + 48 * q(4) / 5 - 32 * q(5) / 5) / h,
                 (32 / 3.0L - 192 * q(2) / 5 + 32 * q(3)) / (h * h * h)};
     }
-    return {(16 / 5.0L - q(-1) / 15 - 32 * q(2) / 3 + 16 * q(3) - 48 * q(4) / 5 + 32 * q(5) / 15) / h,
+    return {(16 / 5.0L - q(-1) / 15 - 32 * q(2) / 3 + 16 * q(3) - 48 * q(4) / 5 + 32 * q(5) / 15) /
+                h,
             (64 / 3.0L - 48 * q(1) + 192 * q(2) / 5 - 32 * q(3) / 3 - q(-3) / 15) / (h * h * h)};
 }
 
@@ -50,14 +52,19 @@ std::array<double, 4> reference_pull(const Bodies& bodies, const Point& at, std:
         if (other == self || bodies.masses[other] == 0) {
             continue;
         }
-        const auto along = [&](int axis) { return 1.0L * bodies.positions[other][axis] - at[axis]; };
-        const auto [first, third] = factors(along(0) * along(0) + along(1) * along(1) + along(2) * along(2), gravity);
+        const auto along = [&](int axis) {
+            return 1.0L * bodies.positions[other][axis] - at[axis];
+        };
+        const auto [first, third] =
+            factors(along(0) * along(0) + along(1) * along(1) + along(2) * along(2), gravity);
         for (int axis = 0; axis < 3; ++axis) {
             sums[axis] += bodies.masses[other] * third * along(axis);
         }
         sums[3] -= bodies.masses[other] * first;
     }
-    const auto part = [&](int index) { return static_cast<double>(gravity.constant * sums[index]); };
+    const auto part = [&](int index) {
+        return static_cast<double>(gravity.constant * sums[index]);
+    };
     return {part(0), part(1), part(2), part(3)};
 }
 

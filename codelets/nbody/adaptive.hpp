@@ -7,6 +7,9 @@
 
 namespace telar::nbody {
 
+/// The least share of the longest step. Binary fractions hold such times with room to spare.
+inline constexpr double finest_step = 0x1p-50;
+
 /// All of it is in doubles, as checkpoints hold it.
 struct Clock {
     double whole = 0, part = 0; ///< The time is their sum; for Hermite, in longest steps.
@@ -32,7 +35,8 @@ struct Leg {
 /// The fourth power of the rate at which a pair changes: by passing, or by falling.
 template <class V>
 TELAR_PORTABLE V pair_rate(const Vector<V>& u, V masses, const laplace::Strength<V>& strength) {
-    const V squared = simd::max(dot(u, u) * strength.first * strength.first, masses * strength.third);
+    const V squared =
+        simd::max(dot(u, u) * strength.first * strength.first, masses * strength.third);
     return squared * squared;
 }
 

@@ -70,7 +70,8 @@ public:
             sources[index] = F::framed(law_.framed(source(index)));
         }
         for (std::size_t vector = 0; vector < vectors_; ++vector) {
-            const V self = simd::by_lane<V>([&](int lane) { return identity(vector * width + lane); });
+            const V self =
+                simd::by_lane<V>([&](int lane) { return identity(vector * width + lane); });
             Lanes targets = bodies_[vector];
             Field<V> sum = Field<V>::zero();
             V place(0);
@@ -87,7 +88,8 @@ public:
             auto sums = sums_[vector].each([](V part) { return simd::spread(part); });
             for (std::size_t lane = 0; lane < std::min(width, count_ - vector * width); ++lane) {
                 Pull& pull = pulls[vector * width + lane];
-                pull = pull + law_.unframed(sums.each([&](const auto& part) { return part[lane]; }));
+                pull =
+                    pull + law_.unframed(sums.each([&](const auto& part) { return part[lane]; }));
             }
             sums_[vector] = Field<V>::zero();
         }
@@ -100,7 +102,8 @@ private:
     std::array<Lanes, rows> spread(const Mass* others, std::size_t count) const {
         std::array<Lanes, rows> lanes;
         unroll<rows>([&](std::size_t r) {
-            lanes[r] = (r < count ? F::framed(law_.framed(others[r])) : F::padding(1)).template as<V>();
+            lanes[r] =
+                (r < count ? F::framed(law_.framed(others[r])) : F::padding(1)).template as<V>();
         });
         return lanes;
     }
@@ -140,13 +143,16 @@ void pull_targets(Pull* pulls, const Across<Mass>& bodies, const Targets& target
         const auto target = [&](std::size_t index) {
             return targets.first + (row + index) * targets.stride;
         };
-        Block<F> block(std::min(step, targets.rows.end - row),
-                       [&](std::size_t index) { return *bodies.row(target(index)); }, law);
+        Block<F> block(
+            std::min(step, targets.rows.end - row),
+            [&](std::size_t index) { return *bodies.row(target(index)); }, law);
         for (std::size_t first = 0; first < sources; first += step) {
             block.pulled_by(
                 std::min(step, sources - first),
                 [&](std::size_t index) { return *bodies.row(first + index); },
-                [&](std::size_t index) { return static_cast<int>(std::min(target(index) - first, step)); });
+                [&](std::size_t index) {
+                    return static_cast<int>(std::min(target(index) - first, step));
+                });
             block.flush(pulls + row);
         }
     }
@@ -164,8 +170,8 @@ void Within::cpu(Out<Pull> pulls, In<Mass> bodies, std::size_t count, Pairing pa
 void Between::cpu(InOut<Pull> on_a, InOut<Pull> on_b, In<Mass> a, In<Mass> b, Range rows,
                   Range columns, Pairing pairing) {
     with_form<true>(pairing, [&]<class F>(F) {
-        pair_all<F>(a.data + rows.begin, on_a.data + rows.begin, rows.size(), b.data + columns.begin,
-                    on_b.data + columns.begin, columns.size(), pairing.law);
+        pair_all<F>(a.data + rows.begin, on_a.data + rows.begin, rows.size(),
+                    b.data + columns.begin, on_b.data + columns.begin, columns.size(), pairing.law);
     });
 }
 

@@ -129,22 +129,27 @@ __global__ void __launch_bounds__(block_size)
                  Softening<typename F::T> softening) {
     __shared__ Stage<F> stages[warps_per_block];
     Stage<F>& stage = stages[threadIdx.x / warp_size];
-    const std::size_t top = targets.rows.begin + std::size_t{blockIdx.x} * block_size * Parts + threadIdx.x;
+    const std::size_t top =
+        targets.rows.begin + std::size_t{blockIdx.x} * block_size * Parts + threadIdx.x;
     std::array<typename Stage<F>::Body, Parts> own;
     std::array<std::uint32_t, Parts> self;
     unroll<Parts>([&](int part) {
-        self[part] = targets.first + min(top + part * block_size, targets.rows.end - 1) * targets.stride;
+        self[part] =
+            targets.first + min(top + part * block_size, targets.rows.end - 1) * targets.stride;
         own[part] = F::framed(law.framed(*bodies.row(self[part])));
     });
     for (std::uint32_t begin = blockIdx.y * chunk; begin < sources; begin += gridDim.y * chunk) {
         std::array<Field<typename F::T>, Parts> sums{};
-        for (std::uint32_t column = begin; column < min(sources, begin + chunk); column += warp_size) {
+        for (std::uint32_t column = begin; column < min(sources, begin + chunk);
+             column += warp_size) {
             const std::uint32_t source = column + threadIdx.x % warp_size;
-            stage.fill(source < sources ? F::framed(law.framed(*bodies.row(source))) : F::padding(-1));
+            stage.fill(source < sources ? F::framed(law.framed(*bodies.row(source)))
+                                        : F::padding(-1));
 #pragma unroll 4
             for (unsigned turn = 0; turn < warp_size; ++turn) {
                 unroll<Parts>([&](int part) {
-                    F::one_way(own[part], stage[turn], sums[part], self[part] != column + turn, softening);
+                    F::one_way(own[part], stage[turn], sums[part], self[part] != column + turn,
+                               softening);
                 });
             }
         }

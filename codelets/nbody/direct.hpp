@@ -24,7 +24,8 @@ struct Pairing {
 
     /// In the engine's measure.
     double flops() const {
-        return std::array{11.0, 13.0, 26.0}[static_cast<int>(precision)] * (law.support > 0 ? 1.3 : 1);
+        return std::array{11.0, 13.0, 26.0}[static_cast<int>(precision)] *
+               (law.support > 0 ? 1.3 : 1);
     }
 };
 
@@ -110,7 +111,8 @@ struct Within {
         return pairing.flops() * static_cast<double>(count * count) / 2;
     }
     static void cpu(Out<Pull> pulls, In<Mass> bodies, std::size_t count, Pairing pairing);
-    static void cuda(Gpu& gpu, Out<Pull> pulls, In<Mass> bodies, std::size_t count, Pairing pairing);
+    static void cuda(Gpu& gpu, Out<Pull> pulls, In<Mass> bodies, std::size_t count,
+                     Pairing pairing);
 };
 
 /// Adds the pulls between some bodies of one tile and some of another.
@@ -157,7 +159,9 @@ struct ClearPulls {
 
 struct AddPulls {
     static constexpr auto name = "add_pulls";
-    static double cost(InOut<Pull> pulls, In<Pull>) { return 4.0 * static_cast<double>(pulls.rows); }
+    static double cost(InOut<Pull> pulls, In<Pull>) {
+        return 4.0 * static_cast<double>(pulls.rows);
+    }
     TELAR_PORTABLE static void run(Team team, InOut<Pull> pulls, In<Pull> more) {
         team.for_each(pulls.rows, [&](std::size_t row) { pulls[row] = pulls[row] + more[row]; });
     }
@@ -167,7 +171,8 @@ struct AddPulls {
 struct Sample {
     static constexpr auto name = "sample";
     static double cost(Out<Pull> sample, auto...) { return 100.0 * sample.rows; }
-    TELAR_PORTABLE static void run(Team team, Out<Pull> sample, Across<Pull> pulls, Targets targets) {
+    TELAR_PORTABLE static void run(Team team, Out<Pull> sample, Across<Pull> pulls,
+                                   Targets targets) {
         team.for_each(sample.rows, [&](std::size_t row) {
             sample[row] = *pulls.row(targets.first + row * targets.stride);
         });

@@ -15,9 +15,6 @@ struct Track {
 
 namespace hermite {
 
-/// The shortest step that such fractions hold with room to spare.
-inline constexpr double finest = 0x1p-50;
-
 /// The next block: the bodies whose steps end first.
 struct Next {
     double time = 2;
@@ -48,7 +45,8 @@ struct Predicted {
     TELAR_PORTABLE auto read(std::size_t body, Read read) const {
         using V = decltype(read(data));
         const auto row = [&](int index) { return read(data + index * columns + body); };
-        return std::tuple{Vector<V>{row(0), row(1), row(2)}, Vector<V>{row(3), row(4), row(5)}, row(6)};
+        return std::tuple{Vector<V>{row(0), row(1), row(2)}, Vector<V>{row(3), row(4), row(5)},
+                          row(6)};
     }
 };
 
@@ -116,13 +114,15 @@ TELAR_PORTABLE inline double correct(Track& body, const Sums<double>& end, doubl
     const double jerk = h * length(end.jerk);
     // Where the pulls cancel, rounding must not set the step.
     const double pull = length(end.pull) + 1e-8 * end.scale;
-    return h * std::sqrt(eta * (pull * snap + jerk * jerk) / (jerk * length(crackle) + snap * snap));
+    return h *
+           std::sqrt(eta * (pull * snap + jerk * jerk) / (jerk * length(crackle) + snap * snap));
 }
 
 /// Pair times bound it, where the pull or the jerk vanishes.
 TELAR_PORTABLE inline double first_step(const Sums<double>& start, double eta) {
     const double pair = 1 / std::sqrt(std::sqrt(start.scale));
-    return eta / 2 * std::fmin(std::fmax(length(start.pull) / length(start.jerk), pair / 10), 5 * pair);
+    return eta / 2 *
+           std::fmin(std::fmax(length(start.pull) / length(start.jerk), pair / 10), 5 * pair);
 }
 
 /// The arrays of one task.
@@ -156,7 +156,9 @@ struct Hermite {
                 body.at + t * (body.velocity + t / 2 * (body.pull + t * (1.0 / 3) * body.jerk));
             const Vector3 v = body.velocity + t * (body.pull + t / 2 * body.jerk);
             const std::array numbers{at.x, at.y, at.z, v.x, v.y, v.z, body.mass};
-            unroll<7>([&](int row) { work.predicted.data[row * work.predicted.columns + index] = numbers[row]; });
+            unroll<7>([&](int row) {
+                work.predicted.data[row * work.predicted.columns + index] = numbers[row];
+            });
             if (index < bodies && (land || body.time + body.step == now)) {
                 work.active[claim(work.active[bodies], 1)] = index;
             }
@@ -186,16 +188,23 @@ struct Hermite {
             }
             Track& body = work.tracks[work.active[index]];
             const double h = (now - body.time) * work.leg.longest;
-            const double wanted = (first ? first_step(sums, work.leg.eta) : correct(body, sums, h, work.leg.eta)) /
-                                  work.leg.longest;
+            const double wanted =
+                (first ? first_step(sums, work.leg.eta) : correct(body, sums, h, work.leg.eta)) /
+                work.leg.longest;
             double step = first ? 1 : body.step;
             step *= step < 1 && std::floor(now / (2 * step)) * 2 * step == now ? 2 : 1;
-            while (step > wanted && step >= finest) {
+            while (step > wanted && step >= finest_step) {
                 step /= 2;
             }
-            const bool finite = std::isfinite(dot(sums.pull, sums.jerk) + dot(body.at, body.velocity));
-            body = {body.at, body.velocity, sums.pull, sums.jerk, body.mass, now == 1 ? 0 : now,
-                    finite ? step : finest / 4};
+            const bool finite =
+                std::isfinite(dot(sums.pull, sums.jerk) + dot(body.at, body.velocity));
+            body = {body.at,
+                    body.velocity,
+                    sums.pull,
+                    sums.jerk,
+                    body.mass,
+                    now == 1 ? 0 : now,
+                    finite ? step : finest_step / 4};
             if (index == 0) {
                 work.active[bodies] = 0;
             }
@@ -208,23 +217,27 @@ struct Hermite {
         const std::size_t columns = 32 * divide_up(tracks.rows, 32);
         auto arrays = carve<double, std::uint32_t, Sums<double>>(
             loops, 7 * columns, tracks.rows + 1, std::max(tracks.rows, Loops::threads));
-        const Work work{tracks, {std::get<0>(arrays), columns}, std::get<1>(arrays), std::get<2>(arrays), leg};
+        const Work work{
+            tracks, {std::get<0>(arrays), columns}, std::get<1>(arrays), std::get<2>(arrays), leg};
         loops.each(1, [=] TELAR_STEP(std::size_t) { work.active[tracks.rows] = 0; });
         Clock clock = fetch(loops, clocks.data);
         if (clock.shortest == 0) {
             step(loops, work, 0, tracks.rows, true, true);
         }
         for (double done = 0;;) {
-            const Next next = combine<Next>(loops, tracks.rows, [=] TELAR_STEP(std::uint32_t index) {
-                return Next{tracks[index].time + tracks[index].step, 1, index, tracks[index].step};
-            });
+            const Next next =
+                combine<Next>(loops, tracks.rows, [=] TELAR_STEP(std::uint32_t index) {
+                    return Next{tracks[index].time + tracks[index].step, 1, index,
+                                tracks[index].step};
+                });
             const double until = leg.until / leg.longest - clock.whole;
             clock.shortest = next.shortest * leg.longest;
             clock.hurried = next.hurried;
-            clock.failed = next.shortest < finest || clock.shortest < leg.least ? 1 : 0;
+            clock.failed = next.shortest < finest_step || clock.shortest < leg.least ? 1 : 0;
             clock.reached = next.time > until + 1e-15 * clock.whole ? 1 : 0;
-            if (clock.failed == 0 && clock.reached != 0 && leg.lands && std::max(until, clock.part) > 0) {
- step(loops, work, std::max(until, clock.part), tracks.rows, true, false);
+            if (clock.failed == 0 && clock.reached != 0 && leg.lands &&
+                std::max(until, clock.part) > 0) {
+                step(loops, work, std::max(until, clock.part), tracks.rows, true, false);
             }
             if (clock.failed + clock.reached != 0 || done >= leg.flops) {
                 break;
@@ -233,7 +246,8 @@ struct Hermite {
             clock.whole += std::floor(next.time);
             clock.part = next.time - std::floor(next.time);
             clock.steps += next.count;
-            done += pair_flops * (next.count * (leg.sources + 20.0) + 3.0 * tracks.rows + 10 * Loops::threads);
+            done += pair_flops *
+                    (next.count * (leg.sources + 20.0) + 3.0 * tracks.rows + 10 * Loops::threads);
         }
         loops.each(1, [=] TELAR_STEP(std::size_t) { clocks[0] = clock; });
     }

@@ -16,7 +16,8 @@ struct Move {
     double kick = 0, drift = 0, last_kick = 0;
 
     /// A body that would not stay finite is marked, and stays as it is.
-    TELAR_PORTABLE void operator()(Mass& body, Motion& motion, const Vector3& pull, double step) const {
+    TELAR_PORTABLE void operator()(Mass& body, Motion& motion, const Vector3& pull,
+                                   double step) const {
         const auto advanced = [](const Vector3& value, double length, const Vector3& rate) {
             return length == 0 ? value : value + length * rate;
         };
@@ -68,7 +69,8 @@ struct Leap {
         for (std::size_t step = steps.begin; step < steps.end; ++step) {
             for (int move = 0; move < scheme.count; ++move) {
                 if (move > 0) {
-                    pull_all({pulls.data, pulls.rows}, {bodies.data, bodies.rows}, sources, pairing);
+                    pull_all({pulls.data, pulls.rows}, {bodies.data, bodies.rows}, sources,
+                             pairing);
                 }
                 for (std::size_t row = 0; row < bodies.rows; ++row) {
                     scheme.moves[move](bodies[row], motions[row], pulls[row].pull,
@@ -82,8 +84,9 @@ struct Leap {
 struct CopyBodies {
     static constexpr auto name = "copy_bodies";
     static double cost(auto...) { return 0; }
-    TELAR_PORTABLE static void run(Team team, Out<Mass> bodies, Out<Motion> motions, Out<Pull> pulls,
-                                   In<Mass> old_bodies, In<Motion> old_motions, In<Pull> old_pulls) {
+    TELAR_PORTABLE static void run(Team team, Out<Mass> bodies, Out<Motion> motions,
+                                   Out<Pull> pulls, In<Mass> old_bodies, In<Motion> old_motions,
+                                   In<Pull> old_pulls) {
         team.for_each(bodies.rows, [&](std::size_t row) {
             bodies[row] = old_bodies[row];
             motions[row] = old_motions[row];
@@ -94,7 +97,9 @@ struct CopyBodies {
 
 struct CountFailed {
     static constexpr auto name = "count_failed";
-    static double cost(Out<double>, In<Motion> motions) { return static_cast<double>(motions.rows); }
+    static double cost(Out<double>, In<Motion> motions) {
+        return static_cast<double>(motions.rows);
+    }
     TELAR_PORTABLE static void run(Team team, Out<double> count, In<Motion> motions) {
         team.sum(motions.rows, count[0], [&](std::size_t row) { return motions[row].failed; });
     }

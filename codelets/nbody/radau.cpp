@@ -86,7 +86,8 @@ public:
         for (std::size_t index = 0; index < orbits_.rows; ++index) {
             const double rate = lane(groups_[index / width].rate, 0, index);
             if (!(rate <= fastest.first)) {
-                fastest = {std::isnan(rate) ? std::numeric_limits<double>::infinity() : rate, index};
+                fastest = {std::isnan(rate) ? std::numeric_limits<double>::infinity() : rate,
+                           index};
             }
         }
         return {1 / std::sqrt(std::sqrt(fastest.first)), fastest.second};
@@ -150,7 +151,8 @@ private:
                 step(index);
             }
         };
-        groups_.size() <= grain ? some({0, groups_.size()}) : crew_.share(groups_.size(), grain, some);
+        groups_.size() <= grain ? some({0, groups_.size()})
+                                : crew_.share(groups_.size(), grain, some);
     }
 
     template <bool Rate>
@@ -162,8 +164,8 @@ private:
             Vector<V> d = spread(now_[source / width], source) - now_[index];
             auto other = group.self != V(static_cast<double>(source));
             auto strength = leg_.law.support > 0
-                                      ? softening_.guarded<true>(softening_.squared(d), other)
-                                      : softening_.guarded<false>(softening_.squared(d), other);
+                                ? softening_.guarded<true>(softening_.squared(d), other)
+                                : softening_.guarded<false>(softening_.squared(d), other);
             const V mass(orbits_[source].mass);
             laplace::add<3, false>(field, d, strength, mass);
             if constexpr (Rate) {
@@ -237,11 +239,14 @@ void Radau::cpu(InOut<Orbit<double>> orbits, InOut<Clock> clocks, Leg leg) {
     System system(orbits, leg);
     Clock& clock = clocks[0];
     const auto bodies = static_cast<double>(orbits.rows);
-    for (double done = 0;; done += pair_flops * (bodies + 8) * static_cast<double>(leg.sources + 8)) {
+    for (double done = 0;;
+         done += pair_flops * (bodies + 8) * static_cast<double>(leg.sources + 8)) {
         auto [pair_time, hurried] = system.begin();
         const double left = (leg.until - clock.whole) - clock.part;
         const double h = std::min(leg.eta * pair_time, leg.longest);
-        const auto take = [&](double step) { system.step(step, clock.last > 0 ? step / clock.last : 0); };
+        const auto take = [&](double step) {
+            system.step(step, clock.last > 0 ? step / clock.last : 0);
+        };
         clock.shortest = h;
         clock.hurried = static_cast<double>(hurried);
         clock.failed = h > leg.least ? 0 : 1;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Everhart's collocation at the eight Gauss–Radau points, of order 15, with compensated sums. A step
-// is a fixed share of the shortest pair time, so none is ever rejected.
+// Everhart's collocation at the eight Gauss–Radau points, of order 15, with compensated sums. A
+// step is a fixed share of the shortest pair time, so none is ever rejected.
 
 #include <telar/codelets/nbody/adaptive.hpp>
 

@@ -62,8 +62,9 @@ void sort_by_key(const Crew& crew, std::span<Keyed> from, std::span<Keyed> to) {
                 return counted(item) != counted(*run);
             });
             if (!std::ranges::is_sorted(run, end, {}, &Keyed::key)) {
-                std::ranges::sort(run, end, {},
-                                  [](const Keyed& item) { return std::pair(item.key, item.index); });
+                std::ranges::sort(run, end, {}, [](const Keyed& item) {
+                    return std::pair(item.key, item.index);
+                });
             }
             run = end;
         }

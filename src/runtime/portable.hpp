@@ -11,13 +11,6 @@
 #define TELAR_PORTABLE
 #endif
 
-/// Before a loop of known length whose arrays should stay in registers.
-#ifdef __CUDA_ARCH__
-#define TELAR_UNROLL _Pragma("unroll")
-#else
-#define TELAR_UNROLL _Pragma("GCC unroll 12")
-#endif
-
 namespace telar {
 
 /// Calls `step(i)` for i = 0 … Count − 1, with i a compile-time constant.

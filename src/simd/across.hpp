@@ -32,9 +32,8 @@ inline constexpr int breadth = warp_size;
 
 template <class V>
 TELAR_PORTABLE V total(V value) {
-    TELAR_ON_GPU(for (int step = warp_size / 2; step > 0; step /= 2) {
-        value += __shfl_xor_sync(whole_warp, value, step);
-    })
+    TELAR_ON_GPU(for (int step = warp_size / 2; step > 0;
+                      step /= 2) { value += __shfl_xor_sync(whole_warp, value, step); })
     return value;
 }
 
@@ -147,8 +146,9 @@ unsigned bits(xsimd::batch_bool<T, Arch> mask) {
 template <class V>
 std::uint32_t* append(std::uint32_t* to, const std::uint32_t* values, unsigned bits) {
 #ifdef __AVX512F__
-    constexpr auto lanes = static_cast<__mmask16>((1U << width<V>) - 1);
-    _mm512_mask_storeu_epi32(to, lanes, _mm512_maskz_compress_epi32(bits, _mm512_maskz_loadu_epi32(lanes, values)));
+    constexpr auto lanes = static_cast<__mmask16>((1U << width<V>)-1);
+    _mm512_mask_storeu_epi32(
+        to, lanes, _mm512_maskz_compress_epi32(bits, _mm512_maskz_loadu_epi32(lanes, values)));
     return to + std::popcount(bits);
 #else
     unroll<width<V>>([&](int lane) {

@@ -7,10 +7,11 @@ namespace {
 
 /// The rows of a task's share of the sorted bodies.
 std::size_t share_rows(const Grain& grain, std::size_t bodies) {
-    // A GPU holds the lists of all its share at once. A core's share begins with a walk from the root.
-    const std::size_t each = grain.gpus > 0
-                                 ? std::max(grain.gpus, divide_up(bodies, grain.ranks << 23))
-                                 : std::clamp<std::size_t>(bodies / grain.ranks / 1000, 1, 8 * grain.cpus);
+    // A GPU holds the lists of all its share at once. A core's share begins with a walk from the
+    // root.
+    const std::size_t each =
+        grain.gpus > 0 ? std::max(grain.gpus, divide_up(bodies, grain.ranks << 23))
+                       : std::clamp<std::size_t>(bodies / grain.ranks / 1000, 1, 8 * grain.cpus);
     return divide_up(bodies, std::min(most_tiles_across, each * grain.ranks));
 }
 
@@ -26,8 +27,8 @@ public:
     void apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, const Scheme& scheme) override {
         const Hints hints = grain_.hints();
         for (const auto& tile : order_) {
-            runtime_.submit<Looped<BuildTree>>(hints, tile, nodes_.beside(tile), shape_.beside(tile),
-                                               bodies, scheme.leaf);
+            runtime_.submit<Looped<BuildTree>>(hints, tile, nodes_.beside(tile),
+                                               shape_.beside(tile), bodies, scheme.leaf);
         }
         const Shape shape = shape_.begin()->read()[0];
         if (shape.piled != 0 && scheme.law.plummer + scheme.law.support == 0 && !scheme.law.skips) {
@@ -37,9 +38,9 @@ public:
         }
         make_room(shape.nodes(), scheme);
         for (const auto& tile : points_) {
-            runtime_.submit<Looped<Ascend<T>>>(hints, tile, balls_.beside(tile), quads_.beside(tile),
-                                               places_.beside(tile), order_.beside(tile),
-                                               nodes_.beside(tile), bodies, shape, scheme);
+            runtime_.submit<Looped<Ascend<T>>>(
+                hints, tile, balls_.beside(tile), quads_.beside(tile), places_.beside(tile),
+                order_.beside(tile), nodes_.beside(tile), bodies, shape, scheme);
         }
         for (std::size_t index = 0; const auto& tile : sorted_) {
             runtime_.submit<Descend<T>>(hints, tile, sorted_.range(index++).begin, each_,

@@ -1,5 +1,5 @@
-// The integrators that choose their own steps. Each keeps the whole system in one tile, on the first
-// rank, and takes many steps in a task.
+// The integrators that choose their own steps. Each keeps the whole system in one tile, on the
+// first rank, and takes many steps in a task.
 
 #include <telar/codelets/nbody/hermite.hpp>
 #include <telar/codelets/nbody/radau.hpp>
@@ -21,8 +21,8 @@ class Adaptive final : public Stepper {
 public:
     template <class Make>
     Adaptive(const Start& start, double unit, Where where, Make make)
-        : runtime_(start.runtime), crew_(runtime_), choice_(start.choice), unit_(unit), hints_{0, where},
-          rows_(runtime_, start.census.rows), clock_(runtime_, 1) {
+        : runtime_(start.runtime), crew_(runtime_), choice_(start.choice), unit_(unit),
+          hints_{0, where}, rows_(runtime_, start.census.rows), clock_(runtime_, 1) {
         const RunState& state = start.state;
         const bool saved = !state.tracks.empty();
         if (saved) {
@@ -34,7 +34,7 @@ public:
         const Gravity& gravity = state.options.forces.gravity;
         leg_ = {softened(gravity, 1), start.census.sources, state.options.eta.value_or(0),
                 state.options.step.value_or(0), state.options.least_step.value_or(0)};
-        for (std::size_t index = 0; Row& row : rows_.write()) {
+        for (std::size_t index = 0; Row & row : rows_.write()) {
             row = saved ? unpack<Row>(state.tracks, index)
                         : make(start.phase(index), gravity.constant * start.census.mass_of(index));
             ++index;
@@ -51,7 +51,8 @@ public:
                 static_cast<std::size_t>(clock.hurried)};
     }
 
-    void visit(std::optional<double> elapsed, const std::function<void(std::size_t, const Phase&)>& use) override {
+    void visit(std::optional<double> elapsed,
+               const std::function<void(std::size_t, const Phase&)>& use) override {
         const Tile<Row> rows = elapsed ? copy(rows_) : rows_;
         if (elapsed) {
             run(rows, copy(clock_), *elapsed, 0, true);
@@ -80,7 +81,8 @@ private:
         return other;
     }
 
-    Clock run(const Tile<Row>& rows, const Tile<Clock>& clocks, double elapsed, double flops, bool lands) {
+    Clock run(const Tile<Row>& rows, const Tile<Clock>& clocks, double elapsed, double flops,
+              bool lands) {
         Leg leg = leg_;
         leg.until = elapsed;
         leg.flops = std::min(flops, 1e18);
@@ -88,7 +90,9 @@ private:
         runtime_.submit<Codelet>(hints_, rows, clocks, leg);
         const Clock clock = clocks.read()[0];
         if (clock.failed != 0) {
-            throw Trouble{{static_cast<std::size_t>(clock.hurried)}, (clock.whole + clock.part) * unit_, clock.shortest};
+            throw Trouble{{static_cast<std::size_t>(clock.hurried)},
+                          (clock.whole + clock.part) * unit_,
+                          clock.shortest};
         }
         return clock;
     }
@@ -111,12 +115,14 @@ std::unique_ptr<Stepper> make_hermite(const Start& start) {
     if (!options.step) {
         options.step = std::ldexp(1, std::ilogb(crossing_time(start.census, start.phase) / 4));
     }
-    options.least_step = options.least_step.value_or(hermite::finest * *options.step);
+    options.least_step = options.least_step.value_or(finest_step * *options.step);
     // A GPU's every block waits for the host.
-    const Where where = start.census.rows * start.census.sources > 20'000'000 ? Where::gpu : Where::cpu;
+    const Where where =
+        start.census.rows * start.census.sources > 20'000'000 ? Where::gpu : Where::cpu;
     return std::make_unique<Adaptive<Looped<Hermite>, Track>>(
-        start, *options.step, where,
-        [](const Phase& phase, double mass) { return Track{phase[0], phase[1], {}, {}, mass, 0, 0}; });
+        start, *options.step, where, [](const Phase& phase, double mass) {
+            return Track{phase[0], phase[1], {}, {}, mass, 0, 0};
+        });
 }
 
 std::unique_ptr<Stepper> make_radau(const Start& start) {
@@ -124,7 +130,8 @@ std::unique_ptr<Stepper> make_radau(const Start& start) {
     options.eta = options.eta.value_or(0.15);
     options.step = options.step.value_or(std::numeric_limits<double>::max());
     if (!options.least_step) {
-        options.least_step = hermite::finest * std::min(*options.step, crossing_time(start.census, start.phase));
+        options.least_step =
+            finest_step * std::min(*options.step, crossing_time(start.census, start.phase));
     }
     return std::make_unique<Adaptive<Radau, Orbit<double>>>(
         start, 1, Where::cpu, [](const Phase& phase, double mass) {

@@ -41,7 +41,7 @@ TileSet tiles_before(std::size_t end, std::size_t tile_rows) {
 
 Attraction::Attraction(Runtime& runtime, const Census& census, const Choice& choice)
     : runtime_(runtime), grain_(runtime), choice_(choice), sources_(census.sources),
-      wanted_(census.wanted), mass_(census.mass), 
+      wanted_(census.wanted), mass_(census.mass),
       small_(choice.order == 0 && flops() < 3e6 && wanted_.end < 20'000 && grain_.cpus > 0) {
     const auto rows = static_cast<double>(wanted_.end);
     tile_rows_ = choice.order > 0 ? grain_.tile_rows(wanted_.end, 200 * rows, 32 * rows)
@@ -51,7 +51,7 @@ Attraction::Attraction(Runtime& runtime, const Census& census, const Choice& cho
 
 Pairing Attraction::pairing(bool depth) const {
     Pairing pairing = choice_.pairing();
-    
+
     pairing.depth = depth;
     pairing.ordered = runtime_.reproducible();
     return pairing;
@@ -78,15 +78,15 @@ void Attraction::apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, bool
             runtime_.submit<ClearPulls>(hints(), pulls[index]);
         }
         if (first < end) {
-            runtime_.submit<OneWay>(hints(), pulls[index],
-                                    bodies.only(tiles_before(sources_, tile_rows_).set(index)),
-                                    Targets{begin, 1, {first - begin, end - begin}}, sources_,
-                                    pairing(depth));
+            runtime_.submit<OneWay>(
+                hints(), pulls[index], bodies.only(tiles_before(sources_, tile_rows_).set(index)),
+                Targets{begin, 1, {first - begin, end - begin}}, sources_, pairing(depth));
         }
     }
 }
 
-void Attraction::sum_pairs(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, const Pairing& pairing) {
+void Attraction::sum_pairs(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls,
+                           const Pairing& pairing) {
     const auto masses = [&](std::size_t index) {
         const auto [begin, end] = bodies.range(index);
         return std::clamp(sources_, begin, end) - begin;
@@ -113,8 +113,8 @@ void Attraction::sum_pairs(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, 
             if (fresh) {
                 runtime_.submit<ClearPulls>(hints(), reaction->second);
             }
-            runtime_.submit<Between>(hints(), pulls[a], reaction->second, bodies[a], bodies[b], rows,
-                                     columns, pairing);
+            runtime_.submit<Between>(hints(), pulls[a], reaction->second, bodies[a], bodies[b],
+                                     rows, columns, pairing);
         }
     }
     for (const auto& [key, tile] : reactions_) {
@@ -130,10 +130,12 @@ ForceError Attraction::measure(const Tiled<Mass>& bodies, const Tiled<Pull>& pul
     const bool narrow = choice_.precision != Precision::full && choice_.tolerance >= 1e-4;
     reference.precision = narrow && choice_.order > 0 ? Precision::mixed : Precision::full;
     const double flops = reference.pairing().flops() * static_cast<double>(count * sources_);
-    const std::size_t rows = grain_.gpus > 0 ? count : 64 * divide_up(grain_.tile_rows(count, flops, 0), 64);
+    const std::size_t rows =
+        grain_.gpus > 0 ? count : 64 * divide_up(grain_.tile_rows(count, flops, 0), 64);
     const Tiled<Pull> exact(runtime_, count, rows);
     for (std::size_t index = 0; const auto& tile : exact) {
-        const Targets targets{wanted_.begin + exact.range(index++).begin * stride, stride, {0, tile.rows()}};
+        const Targets targets{
+            wanted_.begin + exact.range(index++).begin * stride, stride, {0, tile.rows()}};
         runtime_.submit<ClearPulls>(hints(), tile);
         runtime_.submit<OneWay>(hints(), tile, bodies, targets, sources_, reference.pairing());
     }
@@ -187,13 +189,15 @@ ForceError Attraction::settle(const Tiled<Mass>& bodies, const Tiled<Pull>& pull
 
 void require_met(const ForceError& error, const Choice& choice) {
     if (std::isnan(error.p99)) {
-        throw NumericalError(fmt::format("the forces overflow in {} precision", choice.settings().at("precision")));
+        throw NumericalError(
+            fmt::format("the forces overflow in {} precision", choice.settings().at("precision")));
     }
     if (error.p99 > choice.tolerance && !choice.exact()) {
         const tuning::Settings settings = choice.settings();
-        throw NumericalError(fmt::format(
-            "the forces err by {:.1e}, over the tolerance of {:g}, with the method {} in {} precision",
-            error.p99, choice.tolerance, settings.at("method"), settings.at("precision")));
+        throw NumericalError(fmt::format("the forces err by {:.1e}, over the tolerance of {:g}, "
+                                         "with the method {} in {} precision",
+                                         error.p99, choice.tolerance, settings.at("method"),
+                                         settings.at("precision")));
     }
 }
 

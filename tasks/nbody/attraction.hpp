@@ -22,8 +22,8 @@ public:
     /// The error of these pulls. It is NaN if one of the sample is not finite.
     ForceError measure(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls) const;
 
-    /// Applies and measures, and tightens the choice until it meets its tolerance or can do no more.
-    /// It calls `on_nan` before it tightens for that.
+    /// Applies and measures, and tightens the choice until it meets its tolerance or can do no
+    /// more. It calls `on_nan` before it tightens for that.
     ForceError settle(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, bool depth,
                       const std::function<void()>& on_nan = {});
 

@@ -1,6 +1,5 @@
-#include <telar/tasks/nbody/census.hpp>
-
 #include <telar/runtime/error.hpp>
+#include <telar/tasks/nbody/census.hpp>
 
 #include <fmt/format.h>
 
@@ -61,7 +60,8 @@ Totals survey(const Bodies& bodies, const Crew& crew) {
     return std::accumulate(parts.begin(), parts.end(), Totals{}, [](Totals a, const Totals& b) {
         a.box.include(b.box.low);
         a.box.include(b.box.high);
-        return Totals{a.box, a.mass + b.mass, std::min(a.lightest, b.lightest), a.massless + b.massless};
+        return Totals{a.box, a.mass + b.mass, std::min(a.lightest, b.lightest),
+                      a.massless + b.massless};
     });
 }
 
@@ -95,11 +95,13 @@ Census::Census(const Bodies& bodies, std::span<const Point> targets, const Gravi
     require(gravity.softening >= 0 && gravity.softening <= largest, "the softening",
             gravity.softening, "from 0 to 1e60");
     const std::size_t count = bodies.size() + targets.size();
-    require(count >> 31 == 0, "the number of bodies and targets", static_cast<double>(count), "under 2^31");
+    require(count >> 31 == 0, "the number of bodies and targets", static_cast<double>(count),
+            "under 2^31");
     Totals totals = survey(bodies, crew);
     for (const Point& target : targets) {
         if (!sound(target)) {
-            throw InputError(fmt::format("target {} is not a number, or is beyond 1e60", &target - targets.data()));
+            throw InputError(fmt::format("target {} is not a number, or is beyond 1e60",
+                                         &target - targets.data()));
         }
         totals.box.include(target);
     }
@@ -108,11 +110,13 @@ Census::Census(const Bodies& bodies, std::span<const Point> targets, const Gravi
     wanted = {targets.empty() ? 0 : sources, rows};
     mass = totals.mass;
     planar = totals.box.side(2) == 0 &&
-             std::ranges::all_of(bodies.velocities, [](const Point& velocity) { return velocity[2] == 0; });
+             std::ranges::all_of(bodies.velocities,
+                                 [](const Point& velocity) { return velocity[2] == 0; });
     if (totals.massless > 0) {
         order_.resize(bodies.size());
         std::iota(order_.begin(), order_.end(), 0);
-        std::ranges::stable_partition(order_, [&](std::size_t index) { return bodies.masses[index] > 0; });
+        std::ranges::stable_partition(order_,
+                                      [&](std::size_t index) { return bodies.masses[index] > 0; });
     }
     if (rows > 0) {
         frame(gravity, totals.box, totals.lightest);
@@ -129,7 +133,9 @@ void Census::frame(const Gravity& gravity, const Box& box, double lightest) {
         return median(values);
     };
     Point centre{};
-    unroll<3>([&](int axis) { centre[axis] = median_of([&](const Vector3& at) { return point(at)[axis]; }); });
+    unroll<3>([&](int axis) {
+        centre[axis] = median_of([&](const Vector3& at) { return point(at)[axis]; });
+    });
     const double extent = std::max({box.side(0), box.side(1), box.side(2), gravity.softening});
     size = median_of([&](const Vector3& at) { return length(at - vector(centre)); });
     size = std::max(size > 0 ? size : extent, gravity.softening);
@@ -154,7 +160,8 @@ std::size_t Census::targets_on_masses(const Crew& crew) const {
     std::vector<bool> met(sorted.size());
     std::mutex mutex;
     crew.each(sorted.empty() ? 0 : sources, [&](std::size_t row) {
-        if (const auto same = std::ranges::equal_range(sorted, point((*this)[row].at)); !same.empty()) {
+        if (const auto same = std::ranges::equal_range(sorted, point((*this)[row].at));
+            !same.empty()) {
             const std::scoped_lock lock(mutex);
             if (const auto first = met.begin() + (same.begin() - sorted.begin()); !*first) {
                 std::fill_n(first, same.size(), true);

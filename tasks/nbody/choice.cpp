@@ -1,6 +1,5 @@
-#include <telar/tasks/nbody/choice.hpp>
-
 #include <telar/runtime/error.hpp>
+#include <telar/tasks/nbody/choice.hpp>
 
 #include <fmt/format.h>
 
@@ -28,7 +27,9 @@ std::vector<int> orders(Precision precision, bool soft) {
 /// Fitted to Plummer spheres and uniform cubes, whose 99th percentile it brings to a third of the
 /// tolerance. That of a thin disc is about twice as large.
 double error_for(int order, double tolerance) {
-    if (const char* e = getenv("X_ERR")) return atof(e);
+    if (const char* e = getenv("X_ERR")) {
+        return atof(e);
+    }
     const double error = tolerance / 6.3;
     return error * std::pow(std::min(1.0, error * std::pow(10, (order + 1) / 2.0)), 0.37);
 }
@@ -49,7 +50,9 @@ double default_tolerance(const Census& census, const tuning::Settings& knobs) {
         return fixed("precision", "single") ? 1e-3 : least_in_mixed_multipoles;
     }
     const bool multipoles = fixed("method", "fmm") || knobs.contains("order");
-    return fixed("method", "direct") || (census.sources <= Choice::most_exact && !multipoles) ? 1e-12 : 1e-6;
+    return fixed("method", "direct") || (census.sources <= Choice::most_exact && !multipoles)
+               ? 1e-12
+               : 1e-6;
 }
 
 } // namespace
@@ -61,10 +64,16 @@ Choice Choice::make(const Census& census, const ForceOptions& options, bool gpu)
             "from 1e-13 to 0.1");
     const auto choice_of = [&](const tuning::Settings& settings) {
         const int order = settings.at("method") == "fmm" ? std::stoi(settings.at("order")) : 0;
-        const auto precision = std::ranges::find(precisions, settings.at("precision")) - precisions.begin();
-        return Choice{census.law, tolerance, static_cast<Precision>(precision), order,
-                      error_for(order, tolerance), fixed.contains("method") || fixed.contains("order"),
-                      fixed.contains("precision"), census.planar};
+        const auto precision =
+            std::ranges::find(precisions, settings.at("precision")) - precisions.begin();
+        return Choice{census.law,
+                      tolerance,
+                      static_cast<Precision>(precision),
+                      order,
+                      error_for(order, tolerance),
+                      fixed.contains("method") || fixed.contains("order"),
+                      fixed.contains("precision"),
+                      census.planar};
     };
     constexpr double never = std::numeric_limits<double>::infinity();
     const auto cost = [&](const tuning::Settings& settings) {
@@ -88,9 +97,11 @@ Choice Choice::make(const Census& census, const ForceOptions& options, bool gpu)
         const double start = choice.order > 0 && gpu ? 3e10 : 0;
         return choice.flops(census.sources, census.wanted) + start + (choice.exact() ? 0 : 1e6);
     };
-    const tuning::Settings settings = tuning::choose(
-        {{{"method", {"direct", "fmm"}}, {"precision", precisions}, {"order", {"3", "5", "7", "9"}}}, cost},
-        fixed);
+    const tuning::Settings settings = tuning::choose({{{"method", {"direct", "fmm"}},
+                                                       {"precision", precisions},
+                                                       {"order", {"3", "5", "7", "9"}}},
+                                                      cost},
+                                                     fixed);
     if (cost(settings) == never) {
         const bool soft = census.law.plummer > 0;
         throw InputError(fmt::format(
@@ -129,8 +140,12 @@ Pairing Choice::pairing() const {
 
 laplace::Scheme Choice::scheme() const {
     laplace::Scheme scheme{pairing().law, order, order > 7 ? 48U : 32U, error};
-    if (const char* e = getenv("X_LEAF")) scheme.leaf = atoi(e);
-    if (const char* e = getenv("X_ANGLE")) scheme.angle = atof(e);
+    if (const char* e = getenv("X_LEAF")) {
+        scheme.leaf = atoi(e);
+    }
+    if (const char* e = getenv("X_ANGLE")) {
+        scheme.angle = atof(e);
+    }
     return scheme;
 }
 
@@ -138,7 +153,8 @@ double Choice::flops(std::size_t sources, Range wanted) const {
     const auto masses = static_cast<double>(sources);
     const auto rows = static_cast<double>(wanted.end);
     if (order == 0) {
-        return pairing().flops() * masses * ((wanted.begin == 0 ? masses / 2 : 0) + 0.8 * (rows - masses));
+        return pairing().flops() * masses *
+               ((wanted.begin == 0 ? masses / 2 : 0) + 0.8 * (rows - masses));
     }
     return rows * multipole_flops(order, tolerance) * (precision == Precision::full ? 1.3 : 1);
 }

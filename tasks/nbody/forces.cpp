@@ -18,7 +18,8 @@ Forces evaluate(Runtime& runtime, const Bodies& bodies, std::span<const Point> t
     fill(crew, masses, [&](std::size_t row) { return census[row]; });
     for (;;) {
         if (options.check) {
-            result.error = attraction.settle(masses, pulls, true, [&] { census.refuse_coincidence(); });
+            result.error =
+                attraction.settle(masses, pulls, true, [&] { census.refuse_coincidence(); });
             require_met(*result.error, attraction.choice());
         } else {
             attraction.apply(masses, pulls, true);
@@ -59,12 +60,15 @@ Forces forces_at(Runtime& runtime, const Bodies& bodies, std::span<const Point> 
     return evaluate(runtime, targets.empty() ? none : bodies, targets, options);
 }
 
-Forecast forecast(const Bodies& bodies, std::span<const Point> targets, const ForceOptions& options) {
+Forecast forecast(const Bodies& bodies, std::span<const Point> targets,
+                  const ForceOptions& options) {
     const Census census(bodies, targets, options.gravity);
     const Choice choice = Choice::make(census, options, false);
     const auto sampled = static_cast<double>(std::min<std::size_t>(census.wanted.size(), 1000));
     return {choice.flops(census.sources, census.wanted) +
-                (options.check ? choice.pairing().flops() * sampled * static_cast<double>(census.sources) : 0),
+                (options.check
+                     ? choice.pairing().flops() * sampled * static_cast<double>(census.sources)
+                     : 0),
             choice.bytes(census.rows)};
 }
 

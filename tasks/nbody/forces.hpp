@@ -53,6 +53,7 @@ struct Forecast {
 };
 
 /// It checks the input too, and needs no runtime. Without targets it is for `forces`.
-Forecast forecast(const Bodies& bodies, std::span<const Point> targets, const ForceOptions& options);
+Forecast forecast(const Bodies& bodies, std::span<const Point> targets,
+                  const ForceOptions& options);
 
 } // namespace telar::nbody

@@ -27,7 +27,8 @@ Moves moves_of(const std::string& integrator, double h) {
 class Leapfrog final : public Stepper {
 public:
     explicit Leapfrog(const Start& start)
-        : runtime_(start.runtime), crew_(runtime_), attraction_(runtime_, start.census, start.choice),
+        : runtime_(start.runtime), crew_(runtime_),
+          attraction_(runtime_, start.census, start.choice),
           integrator_(start.state.options.integrator), data_(fresh()) {
         const RunState& state = start.state;
         const bool saved = !state.tracks.empty();
@@ -39,7 +40,8 @@ public:
         const auto phase = [&](std::size_t row) {
             return saved ? unpack<Phase>(state.tracks, row) : start.phase(row);
         };
-        fill(crew_, data_.bodies, [&](std::size_t row) { return Mass{phase(row)[0], start.census.mass_of(row)}; });
+        fill(crew_, data_.bodies,
+             [&](std::size_t row) { return Mass{phase(row)[0], start.census.mass_of(row)}; });
         fill(crew_, data_.motions, [&](std::size_t row) { return Motion{phase(row)[1], 0}; });
         if (saved) {
             attraction_.apply(data_.bodies, data_.pulls, false);
@@ -58,13 +60,16 @@ public:
         const std::size_t last = std::max(steps_, whole_steps(elapsed));
         const Moves moves = moves_of(integrator_, step_);
         const double each = (moves.count - 1) * (attraction_.flops() + 1e3);
-        const std::size_t end = steps_ + static_cast<std::size_t>(std::min(static_cast<double>(last - steps_), std::ceil(flops / each)));
+        const std::size_t end =
+            steps_ + static_cast<std::size_t>(
+                         std::min(static_cast<double>(last - steps_), std::ceil(flops / each)));
         while (steps_ < end) {
             const bool checks = !attraction_.choice().exact();
             if (checks && steps_ % check_interval == 0 && checked_ != steps_) {
                 check({});
             }
-            const std::size_t next = checks ? std::min(end, (steps_ / check_interval + 1) * check_interval) : end;
+            const std::size_t next =
+                checks ? std::min(end, (steps_ / check_interval + 1) * check_interval) : end;
             take(data_, moves, {steps_, next});
             steps_ = next;
         }
@@ -72,7 +77,8 @@ public:
         return {steps * step_, steps_ == last, steps, step_};
     }
 
-    void visit(std::optional<double> elapsed, const std::function<void(std::size_t, const Phase&)>& use) override {
+    void visit(std::optional<double> elapsed,
+               const std::function<void(std::size_t, const Phase&)>& use) override {
         const double rest = elapsed ? *elapsed - static_cast<double>(steps_) * step_ : 0;
         if (rest <= slack(elapsed.value_or(0))) {
             visit(data_, use);
@@ -80,8 +86,9 @@ public:
         }
         const Data copy = fresh();
         for (std::size_t index = 0; index < copy.bodies.tiles(); ++index) {
-            runtime_.submit<CopyBodies>(attraction_.hints(), copy.bodies[index], copy.motions[index], copy.pulls[index],
-                                  data_.bodies[index], data_.motions[index], data_.pulls[index]);
+            runtime_.submit<CopyBodies>(attraction_.hints(), copy.bodies[index],
+                                        copy.motions[index], copy.pulls[index], data_.bodies[index],
+                                        data_.motions[index], data_.pulls[index]);
         }
         take(copy, moves_of(integrator_, rest), {steps_, steps_ + 1});
         visit(copy, use);
@@ -119,7 +126,9 @@ private:
             const auto bodies = data.bodies[index].read();
             const auto motions = data.motions[index].read();
             const std::size_t first = data.bodies.range(index).begin;
-            crew_.each(bodies.rows, [&](std::size_t row) { use(first + row, {bodies[row].at, motions[row].velocity}); });
+            crew_.each(bodies.rows, [&](std::size_t row) {
+                use(first + row, {bodies[row].at, motions[row].velocity});
+            });
         }
     }
 
@@ -146,12 +155,14 @@ private:
         return std::sqrt(squared);
     }
 
-    /// Gadget's rule for the hardest pulled body, and a small part of a crossing, as a power of two.
+    /// Gadget's rule for the hardest pulled body, and a small part of a crossing, as a power of
+    /// two.
     static void choose_step(const Start& start, double strongest) {
         RunOptions& options = start.state.options;
         const double eta = *(options.eta = options.eta.value_or(0.025));
-        const double step = std::fmin(std::sqrt(2 * eta * options.forces.gravity.softening / strongest),
-                                      eta / 2 * crossing_time(start.census, start.phase));
+        const double step =
+            std::fmin(std::sqrt(2 * eta * options.forces.gravity.softening / strongest),
+                      eta / 2 * crossing_time(start.census, start.phase));
         options.step = options.step.value_or(std::ldexp(1, std::ilogb(step)));
     }
 
@@ -165,7 +176,8 @@ private:
         std::vector<Tile<double>> counts;
         counts.reserve(data.motions.tiles());
         for (const auto& tile : data.motions) {
-            runtime_.submit<CountFailed>(attraction_.hints(), counts.emplace_back(runtime_, 1, 1, tile.owner()), tile);
+            runtime_.submit<CountFailed>(attraction_.hints(),
+                                         counts.emplace_back(runtime_, 1, 1, tile.owner()), tile);
         }
         if (reduce(runtime_, counts, attraction_.hints()).read()[0] > 0) {
             throw trouble(data);
@@ -176,8 +188,9 @@ private:
         Move ending;
         const auto move = [&](const Move& next, std::size_t step) {
             for (std::size_t index = 0; index < data.bodies.tiles(); ++index) {
-                runtime_.submit<Advance>(attraction_.hints(), data.bodies[index], data.motions[index],
-                                         data.pulls[index], ending, next, static_cast<double>(step + 1));
+                runtime_.submit<Advance>(attraction_.hints(), data.bodies[index],
+                                         data.motions[index], data.pulls[index], ending, next,
+                                         static_cast<double>(step + 1));
             }
             ending = {};
         };
@@ -193,14 +206,15 @@ private:
 
     Trouble trouble(const Data& data) const {
         Trouble found{{}, std::numeric_limits<double>::infinity(), {}};
-        read({}, data.motions, {0, data.motions.rows()}, [&](std::size_t row, const Motion& motion) {
-            const double time = (motion.failed - 1) * step_;
-            if (motion.failed > 0 && time < found.elapsed) {
-                found = {{row}, time, {}};
-            } else if (motion.failed > 0 && time == found.elapsed) {
-                found.rows.push_back(row);
-            }
-        });
+        read({}, data.motions, {0, data.motions.rows()},
+             [&](std::size_t row, const Motion& motion) {
+                 const double time = (motion.failed - 1) * step_;
+                 if (motion.failed > 0 && time < found.elapsed) {
+                     found = {{row}, time, {}};
+                 } else if (motion.failed > 0 && time == found.elapsed) {
+                     found.rows.push_back(row);
+                 }
+             });
         return found;
     }
 

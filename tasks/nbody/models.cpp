@@ -34,7 +34,8 @@ private:
 /// `draw(dice)` gives a position and a velocity.
 template <class Draw>
 Bodies generate(const Model& model, Draw draw) {
-    require(model.count >> 31 == 0, "the number of bodies", static_cast<double>(model.count), "under 2^31");
+    require(model.count >> 31 == 0, "the number of bodies", static_cast<double>(model.count),
+            "under 2^31");
     require(model.mass_range >= 1 && model.mass_range <= 1e12, "the range of masses",
             model.mass_range, "from 1 to 1e12");
     Dice dice(model.seed);

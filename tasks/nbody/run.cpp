@@ -1,3 +1,4 @@
+#include <telar/codelets/nbody/adaptive.hpp>
 #include <telar/tasks/nbody/stepper.hpp>
 
 #include <fmt/format.h>
@@ -25,12 +26,14 @@ RunOptions resolved(RunOptions options, const Census& census) {
     check_positive("eta", options.eta, 1, "over 0 and at most 1");
     tuning::Settings& knobs = options.forces.knobs;
     const bool approximate = options.forces.tolerance.value_or(0) > 1e-12 || !knobs.empty();
-    if (options.integrator.empty() && !options.step && !(soft && (approximate || census.sources > 32))) {
+    if (options.integrator.empty() && !options.step &&
+        !(soft && (approximate || census.sources > 32))) {
         options.integrator = census.sources > 32 ? "hermite4" : "radau15";
     }
     options.integrator = options.integrator.empty() ? "kdk" : options.integrator;
-    tuning::candidates({{"integrator", {"kdk", "dkd", "yoshida4", "taylor", "hermite4", "radau15"}}},
-                       {{"integrator", options.integrator}});
+    tuning::candidates(
+        {{"integrator", {"kdk", "dkd", "yoshida4", "taylor", "hermite4", "radau15"}}},
+        {{"integrator", options.integrator}});
     if (adapts(options)) {
         knobs.insert({{"method", "direct"}, {"precision", "double"}});
         if (knobs != tuning::Settings{{"method", "direct"}, {"precision", "double"}}) {
@@ -57,6 +60,46 @@ struct SavedChoice {
     double scale, mass_scale, plummer, support;
     double tolerance, precision, order, error, planar;
 };
+
+/// The masses alone set the rows; all that depends on the positions was saved.
+Bodies masses_of(const RunState& state) {
+    return {state.bodies.masses, std::vector<Point>(state.bodies.size())};
+}
+
+Choice saved_choice(const RunState& state) {
+    if (state.bodies.size() == 0) {
+        return {};
+    }
+    require_saved<SavedChoice>(state.choice, state.tracks.empty() ? 0 : 1);
+    const auto [origin, scale, mass_scale, plummer, support, tolerance, precision, order, error,
+                planar] = unpack<SavedChoice>(state.choice);
+    require(precision == 0 || precision == 1 || precision == 2, "the saved precision", precision,
+            "0, 1 or 2");
+    const ForceOptions& options = state.options.forces;
+    return {{origin, scale, mass_scale, options.gravity.constant, plummer, support},
+            tolerance,
+            static_cast<Precision>(static_cast<int>(precision)),
+            static_cast<int>(order),
+            error,
+            options.knobs.contains("method") || options.knobs.contains("order"),
+            options.knobs.contains("precision"),
+            planar != 0};
+}
+
+/// `crossing` is the system's crossing time, where the steps are not fixed.
+Forecast forecast_of(const Census& census, const Choice& choice, const RunOptions& run, double span,
+                     double crossing) {
+    const double crossings = std::abs(span) / crossing;
+    double evaluations = (run.step ? std::abs(span) / *run.step : 200 * crossings) *
+                         (run.integrator == "yoshida4" ? 3 : 1);
+    if (adapts(run)) {
+        const double crowding = std::cbrt(static_cast<double>(census.sources));
+        evaluations =
+            crossings * (run.integrator == "hermite4" ? 60 * crowding : 300 * crowding * crowding);
+    }
+    return {(evaluations + 3) * (choice.flops(census.sources, census.wanted) + 1e3),
+            choice.bytes(census.rows) + 150 * census.rows};
+}
 
 } // namespace
 
@@ -86,7 +129,8 @@ struct Simulation::Parts {
     RunState state; ///< Without its clock and its tracks.
     std::vector<std::uint32_t> order;
     std::unique_ptr<Stepper> stepper; ///< None if there are no bodies.
-    double reached = 0;
+    double reached = 0;               ///< Since the start.
+    Progress progress;
 
     double direction() const { return state.options.backwards ? -1 : 1; }
     std::size_t body(std::size_t row) const { return order.empty() ? row : order[row]; }
@@ -94,7 +138,8 @@ struct Simulation::Parts {
     void start(Runtime& runtime, const Census& census, const Choice& choice, const Bodies& bodies) {
         const Start start{runtime, census, choice, state, [&](std::size_t row) {
                               return Phase{vector(bodies.positions[census.body(row)]),
-                                           direction() * vector(bodies.velocities[census.body(row)])};
+                                           direction() *
+                                               vector(bodies.velocities[census.body(row)])};
                           }};
         order = census.order();
         const std::string& integrator = state.options.integrator;
@@ -109,9 +154,10 @@ struct Simulation::Parts {
     double elapsed(double time) const {
         const double span = direction() * (time - state.bodies.time);
         if (!(span >= reached * (1 - 1e-14) - 1e-15 * std::abs(time) && span <= 1e300)) {
-            throw InputError(fmt::format("the run goes {} from t = {}, and so does not come to t = {}",
-                                         state.options.backwards ? "backwards" : "forwards",
-                                         state.bodies.time + direction() * reached, time));
+            throw InputError(
+                fmt::format("the run goes {} from t = {}, and so does not come to t = {}",
+                            state.options.backwards ? "backwards" : "forwards",
+                            state.bodies.time + direction() * reached, time));
         }
         return std::max(span, 0.0);
     }
@@ -132,7 +178,8 @@ struct Simulation::Parts {
     [[noreturn]] void report(const Trouble& trouble) const {
         const double time = state.bodies.time + direction() * trouble.elapsed;
         std::vector<std::int64_t> ids;
-        for (const std::size_t row : std::span(trouble.rows).first(std::min<std::size_t>(trouble.rows.size(), 4))) {
+        for (const std::size_t row :
+             std::span(trouble.rows).first(std::min<std::size_t>(trouble.rows.size(), 4))) {
             ids.push_back(state.bodies.id(body(row)));
         }
         if (trouble.step) {
@@ -140,13 +187,17 @@ struct Simulation::Parts {
             throw NumericalError(fmt::format(
                 "at t = {:.10g} bodies {} and {} collide, or form a binary too hard to follow: the "
                 "step falls to {:.2g}, under the least, {:.2g}. Soften the forces",
-                time, ids[0], state.bodies.id(other), *trouble.step, state.options.least_step.value_or(0)));
+                time, ids[0], state.bodies.id(other), *trouble.step,
+                state.options.least_step.value_or(0)));
         }
-        throw NumericalError(fmt::format(
-            "in the step from t = {:.10g} the pull or the motion of bod{} {}{} is not finite, as in a "
-            "collision. Soften the forces, or use the integrator hermite4 or radau15",
-            time, ids.size() == 1 ? "y" : "ies", fmt::join(ids, ", "),
-            trouble.rows.size() > ids.size() ? fmt::format(" and {} more", trouble.rows.size() - ids.size()) : ""));
+        throw NumericalError(
+            fmt::format("in the step from t = {:.10g} the pull or the motion of bod{} {}{} is not "
+                        "finite, as in a "
+                        "collision. Soften the forces, or use the integrator hermite4 or radau15",
+                        time, ids.size() == 1 ? "y" : "ies", fmt::join(ids, ", "),
+                        trouble.rows.size() > ids.size()
+                            ? fmt::format(" and {} more", trouble.rows.size() - ids.size())
+                            : ""));
     }
 };
 
@@ -155,28 +206,19 @@ Simulation::Simulation(Runtime& runtime, const Bodies& bodies, const RunOptions&
     const Census census(bodies, {}, options.forces.gravity, Crew(runtime));
     require_velocities(bodies);
     RunState& state = parts_->state;
-    state = {{bodies.masses, {}, {}, bodies.ids, bodies.types, bodies.time}, resolved(options, census), {}, {}, {}};
-    parts_->start(runtime, census, Choice::make(census, state.options.forces, Grain(runtime).gpus > 0), bodies);
+    state.options = resolved(options, census);
+    state.bodies = {bodies.masses, {}, {}, bodies.ids, bodies.types, bodies.time};
+    parts_->start(runtime, census,
+                  Choice::make(census, state.options.forces, Grain(runtime).gpus > 0), bodies);
+    advance(bodies.time, 0);
 }
 
 Simulation::Simulation(Runtime& runtime, RunState state) : parts_(std::make_unique<Parts>()) {
     parts_->state = std::move(state);
     const RunState& saved = parts_->state;
-    // The masses alone set the rows; all that depends on the positions was saved.
-    const Bodies masses{saved.bodies.masses, std::vector<Point>(saved.bodies.size())};
-    const Census census(masses, {}, saved.options.forces.gravity, Crew(runtime));
-    if (census.rows == 0) {
-        return;
-    }
-    require_saved<SavedChoice>(saved.choice, saved.tracks.empty() ? 0 : 1);
-    const auto [origin, scale, mass_scale, plummer, support, tolerance, precision, order, error, planar] =
-        unpack<SavedChoice>(saved.choice);
-    require(precision == 0 || precision == 1 || precision == 2, "the saved precision", precision, "0, 1 or 2");
-    const tuning::Settings& knobs = saved.options.forces.knobs;
-    const Choice choice{{origin, scale, mass_scale, census.law.constant, plummer, support},
-                        tolerance, static_cast<Precision>(static_cast<int>(precision)), static_cast<int>(order), error,
-                        knobs.contains("method") || knobs.contains("order"), knobs.contains("precision"), planar != 0};
-    parts_->start(runtime, census, choice, masses);
+    const Bodies masses = masses_of(saved);
+    parts_->start(runtime, Census(masses, {}, saved.options.forces.gravity, Crew(runtime)),
+                  saved_choice(saved), masses);
     advance(saved.bodies.time, 0);
 }
 
@@ -185,7 +227,7 @@ Simulation::~Simulation() = default;
 Progress Simulation::advance(double time, double flops) {
     const double span = parts_->elapsed(time);
     if (!parts_->stepper) {
-        return {time, true};
+        return parts_->progress = {time, true};
     }
     try {
         Progress progress = parts_->stepper->advance(span, flops);
@@ -194,7 +236,7 @@ Progress Simulation::advance(double time, double flops) {
         if (progress.hurried) {
             progress.hurried = parts_->body(*progress.hurried);
         }
-        return progress;
+        return parts_->progress = progress;
     } catch (const Trouble& trouble) {
         parts_->report(trouble);
     }
@@ -212,6 +254,10 @@ Bodies Simulation::at(double time) {
     }
 }
 
+const Progress& Simulation::progress() const {
+    return parts_->progress;
+}
+
 RunState Simulation::state() const {
     RunState state = parts_->state;
     if (parts_->stepper) {
@@ -219,9 +265,9 @@ RunState Simulation::state() const {
         const Law& law = choice.law;
         state.choice.resize(sizeof(SavedChoice) / sizeof(double));
         pack(state.choice, 0,
-             SavedChoice{law.origin, law.scale, law.mass_scale, law.plummer, law.support, choice.tolerance,
-                         static_cast<double>(choice.precision), 1.0 * choice.order, choice.error,
-                         choice.planar ? 1.0 : 0.0});
+             SavedChoice{law.origin, law.scale, law.mass_scale, law.plummer, law.support,
+                         choice.tolerance, static_cast<double>(choice.precision),
+                         1.0 * choice.order, choice.error, choice.planar ? 1.0 : 0.0});
         parts_->stepper->save(state);
     }
     return state;
@@ -232,7 +278,8 @@ const RunOptions& Simulation::options() const {
 }
 
 tuning::Settings Simulation::choices() const {
-    tuning::Settings settings = parts_->stepper ? parts_->stepper->choice().settings() : Choice().settings();
+    tuning::Settings settings =
+        parts_->stepper ? parts_->stepper->choice().settings() : Choice().settings();
     settings["integrator"] = options().integrator;
     return settings;
 }
@@ -249,15 +296,17 @@ Forecast forecast(const Bodies& bodies, const RunOptions& options, double span) 
     if (census.rows == 0) {
         return {};
     }
-    const double crossings = std::abs(span) / crossing_time(census, [&](std::size_t row) {
-        return Phase{Vector3{}, vector(bodies.velocities[census.body(row)])};
-    });
-    double evaluations = (run.step ? std::abs(span) / *run.step : 200 * crossings) * (run.integrator == "yoshida4" ? 3 : 1);
-    if (adapts(run)) {
-        const double crowding = std::cbrt(static_cast<double>(census.sources));
-        evaluations = crossings * (run.integrator == "hermite4" ? 60 * crowding : 300 * crowding * crowding);
-    }
-    return {(evaluations + 3) * (choice.flops(census.sources, census.wanted) + 1e3), choice.bytes(census.rows) + 150 * census.rows};
+    return forecast_of(census, choice, run, span, crossing_time(census, [&](std::size_t row) {
+                           return Phase{Vector3{}, vector(bodies.velocities[census.body(row)])};
+                       }));
+}
+
+Forecast forecast(const RunState& state, double span) {
+    const Bodies masses = masses_of(state);
+    // The default least step is a fixed share of the crossing time, or of a quarter of it.
+    const double crossing = 4 * state.options.least_step.value_or(1) / finest_step;
+    return forecast_of(Census(masses, {}, state.options.forces.gravity), saved_choice(state),
+                       state.options, span, crossing);
 }
 
 } // namespace telar::nbody

@@ -25,7 +25,8 @@ public:
     /// Throws Trouble.
     virtual Progress advance(double elapsed, double flops) = 0;
     /// Calls `use` for each row. With a time it first takes a copy there, from the last whole step.
-    virtual void visit(std::optional<double> elapsed, const std::function<void(std::size_t, const Phase&)>& use) = 0;
+    virtual void visit(std::optional<double> elapsed,
+                       const std::function<void(std::size_t, const Phase&)>& use) = 0;
     /// Sets the clock and the tracks.
     virtual void save(RunState& state) const = 0;
     virtual const Choice& choice() const = 0;
@@ -50,7 +51,8 @@ std::unique_ptr<Stepper> make_radau(const Start& start);
 template <class T>
 T unpack(const std::vector<double>& numbers, std::size_t index = 0) {
     T value;
-    std::memcpy(static_cast<void*>(&value), &numbers[index * sizeof(T) / sizeof(double)], sizeof(T));
+    std::memcpy(static_cast<void*>(&value), &numbers[index * sizeof(T) / sizeof(double)],
+                sizeof(T));
     return value;
 }
 template <class T>

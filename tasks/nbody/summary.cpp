@@ -21,7 +21,8 @@ struct Shell {
 double enclosing(std::span<Shell> shells, double mass) {
     while (shells.size() > 1) {
         const std::size_t half = shells.size() / 2;
-        std::ranges::nth_element(shells, shells.begin() + static_cast<std::ptrdiff_t>(half), {}, &Shell::squared);
+        std::ranges::nth_element(shells, shells.begin() + static_cast<std::ptrdiff_t>(half), {},
+                                 &Shell::squared);
         double inner = 0;
         for (const Shell& shell : shells.first(half)) {
             inner += shell.mass;

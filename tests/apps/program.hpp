@@ -27,4 +27,12 @@ struct Workshop : Folder {
     nlohmann::json json(std::string_view name) const { return nlohmann::json::parse(read(name)); }
 };
 
+inline std::string from_hex(std::string_view digits) {
+    std::string bytes;
+    for (std::size_t at = 0; at < digits.size(); at += 2) {
+        bytes += static_cast<char>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16));
+    }
+    return bytes;
+}
+
 } // namespace telar::test

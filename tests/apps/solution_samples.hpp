@@ -2,7 +2,7 @@
 
 // Solution files as earlier releases wrote them. Users have such files: never change one of these.
 
-#include <string>
+#include <string_view>
 
 namespace telar::test {
 
@@ -28,13 +28,5 @@ inline constexpr std::string_view solution_version_1 =
     "000000a0b8c9ef3f000000209d48c23f00000020d885ef3f00000020be84d0bf010000000000000004000000"
     "0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000"
     "0000000000000000dade34151435a83f20ad4e800a19c73f";
-
-inline std::string from_hex(std::string_view digits) {
-    std::string bytes;
-    for (std::size_t at = 0; at < digits.size(); at += 2) {
-        bytes += static_cast<char>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16));
-    }
-    return bytes;
-}
 
 } // namespace telar::test

@@ -40,9 +40,9 @@ template <class T>
 struct alignas(16) Ball {
     Vector<T> centre;
     T radius;
-    T weight; ///< Σ |m|.
-    T spread; ///< The mean distance of that from the centre, by the power of the order.
-    T count;  ///< Of its bodies; exact for a leaf.
+    T weight;           ///< Σ |m|.
+    T spread;           ///< The mean distance of that from the centre, by the power of the order.
+    T count;            ///< Of its bodies; exact for a leaf.
     std::uint32_t link; ///< A leaf's first body, or the first child.
 
     /// After a leaf's last body.
@@ -162,13 +162,15 @@ struct Summarise {
         Ball<T> ball{T(0.5) * (box.low + box.high), 0, 0, 0, T(node.count), node.child};
         for (const std::uint32_t child : {node.child, node.child + 1}) {
             Vector<T> offset = balls[child].centre - ball.centre;
-            ball.radius = std::max(ball.radius, std::sqrt(dot(offset, offset)) + balls[child].radius);
+            ball.radius =
+                std::max(ball.radius, std::sqrt(dot(offset, offset)) + balls[child].radius);
         }
         // The box leaves out the low parts of the positions.
         Vector<T> side = box.high - box.low;
-        const T rounding = 2 * std::numeric_limits<T>::epsilon() *
-                           std::sqrt(dot(ball.centre, ball.centre));
-        ball.radius = std::min(ball.radius, std::sqrt(dot(side, side)) / 2 + rounding + least_radius);
+        const T rounding =
+            2 * std::numeric_limits<T>::epsilon() * std::sqrt(dot(ball.centre, ball.centre));
+        ball.radius =
+            std::min(ball.radius, std::sqrt(dot(side, side)) / 2 + rounding + least_radius);
         Moments<S> moments;
         for (std::uint32_t child = node.child; child < node.child + 2; ++child) {
             Ball<T> part = balls[child];
@@ -204,7 +206,8 @@ struct Ascend {
     static double cost(Out<T> points, auto...) { return 1500.0 * points.columns; }
 
     template <class Loops, class S>
-    static void climb(Loops& loops, Summarise<S> summarise, const Shape& shape, std::uint32_t leaf) {
+    static void climb(Loops& loops, Summarise<S> summarise, const Shape& shape,
+                      std::uint32_t leaf) {
         share(loops, shape.nodes(), 512, [=] TELAR_STEP(std::uint32_t index) {
             if (summarise.nodes[index].count <= leaf) {
                 summarise.leaf(index);

@@ -25,9 +25,10 @@ protected:
     Walk(const Tree<T>& tree, const Scheme& scheme)
         : tree(tree), scheme(scheme), softening(scheme.law) {}
 
-    /// Judges the sibling, and a run of `lists[near]`, to which it appends. The other lists start anew.
+    /// Judges the sibling, and a run of `lists[near]`, to which it appends. The other lists start
+    /// anew.
     [[gnu::flatten, gnu::noinline]] Guess<T> sort_sources(std::uint32_t node, Range inherited,
-                                            const Guess<T>& guess) {
+                                                          const Guess<T>& guess) {
         Judge<V> judge(tree, scheme, tree.balls[node], guess);
         lists[far].size = lists[partly].size = pending_.size = 0;
         pending_.make_room(inherited.size() + 1 + width);
@@ -48,7 +49,8 @@ protected:
                 auto ruling = judge(sources, lane_numbers<V>() < V(static_cast<T>(end - first)));
                 unsigned kept = ~0U;
                 for (unsigned left = simd::bits(ruling.doubtful); left != 0; left &= left - 1) {
-                    if (const int lane = std::countr_zero(left); judge.serves_partly(sources[lane])) {
+                    if (const int lane = std::countr_zero(left);
+                        judge.serves_partly(sources[lane])) {
                         *ends[partly]++ = sources[lane];
                         kept &= ~(1U << lane);
                     }
@@ -75,12 +77,14 @@ protected:
         std::size_t staged = 0;
         const auto flush = [&] {
             unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], V(k == 0 ? remote : 0)); });
-            (scheme.law.support > 0 ? sum_staged<true>(leaf, staged) : sum_staged<false>(leaf, staged));
+            (scheme.law.support > 0 ? sum_staged<true>(leaf, staged)
+                                    : sum_staged<false>(leaf, staged));
             staged = 0;
         };
         for (std::size_t index = sources.begin; index < sources.end; ++index) {
             const Ball<T>& source = tree.balls[lists[near].nodes[index]];
-            for (std::uint32_t first = source.link, end = source.end(); first < end; first += width) {
+            for (std::uint32_t first = source.link, end = source.end(); first < end;
+                 first += width) {
                 auto parts = near_source<V>(tree.points, leaf.centre, first);
                 unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], parts[k]); });
                 staged += std::min<std::uint32_t>(width, end - first);
@@ -146,8 +150,7 @@ public:
         if (is_leaf(ball)) {
             finish(ball, own, locals);
         }
-        for (std::uint32_t child = ball.link; !is_leaf(ball) && child < ball.link + 2;
-             ++child) {
+        for (std::uint32_t child = ball.link; !is_leaf(ball) && child < ball.link + 2; ++child) {
             if (nodes_[child].meets(bodies_)) {
                 Locals<S> below = passed_down(locals, ball, tree.balls[child]);
                 visit(child, own, guess, below);
@@ -159,8 +162,8 @@ public:
 private:
     bool is_leaf(const Ball<T>& ball) const { return ball.count <= static_cast<T>(scheme.leaf); }
 
-    [[gnu::flatten, gnu::noinline]] static Locals<S> passed_down(const Locals<S>& locals, const Ball<T>& parent,
-                                                   const Ball<T>& child) {
+    [[gnu::flatten, gnu::noinline]] static Locals<S>
+    passed_down(const Locals<S>& locals, const Ball<T>& parent, const Ball<T>& child) {
         Locals<S> below{};
         Polynomial<S>(locals, parent.radius)
             .pass_down(child.centre - parent.centre, child.radius, below);
@@ -193,8 +196,8 @@ private:
         const Polynomial<S> polynomial(locals, leaf.radius);
         const std::uint32_t end = std::min<std::size_t>(leaf.end(), bodies_.end);
         for (std::uint32_t first = leaf.link; first < end; first += width) {
-            Field<V> rest = rest_at<S, V>(tree, leaf, first, polynomial,
-                                                lists[partly].nodes.data(), lists[partly].size, softening);
+            Field<V> rest = rest_at<S, V>(tree, leaf, first, polynomial, lists[partly].nodes.data(),
+                                          lists[partly].size, softening);
             for (std::uint32_t body = std::max<std::size_t>(first, bodies_.begin);
                  body < std::min(end, first + width); ++body) {
                 pulls_[body - bodies_.begin] =

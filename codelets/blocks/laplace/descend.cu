@@ -50,8 +50,7 @@ __global__ void __launch_bounds__(block_size, sizeof(Locals<S>) <= 160 ? 4 : 2)
     }
     for (std::uint32_t at = 0; ball.count > walk.scheme.leaf && at < listed.counts[partly]; ++at) {
         const Ball<T> leaf = walk.tree.balls[walk.pool[listed.first(partly) + at]];
-        for (std::uint32_t body = leaf.link + own_lane(); body < leaf.end();
-             body += warp_size) {
+        for (std::uint32_t body = leaf.link + own_lane(); body < leaf.end(); body += warp_size) {
             add_bodies<S, T>(sums, walk.tree, ball, leaf, body, plummer);
         }
     }
@@ -150,11 +149,13 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
                                          : std::array<T, 4>{remote, 0, 0, 0}};
                 __syncwarp();
                 std::array<simd::Quad<T>, teams> own;
-                unroll<teams>([&](int k) { own[k] = stage[own_lane() % team_size + team_size * k]; });
+                unroll<teams>(
+                    [&](int k) { own[k] = stage[own_lane() % team_size + team_size * k]; });
                 unroll<team_size>([&](unsigned k) {
                     if (teams * k < rows) {
-                        unroll<teams>(
-                            [&](int s) { add_near<Spline>(sums[k], targets[k], own[s], softening); });
+                        unroll<teams>([&](int s) {
+                            add_near<Spline>(sums[k], targets[k], own[s], softening);
+                        });
                     }
                 });
             }
@@ -221,7 +222,8 @@ std::byte* walk_down(Gpu& gpu, Walk<T>& walk, const Shape& shape, std::size_t by
                 std::size_t{4} * walk.longest * warps_per_block * blocks, bytes);
         cudaMemsetAsync(walk.state, 0, sizeof(PoolState), gpu.stream);
         const auto launch = [&](Shape::Level level, bool leaves) {
-            const unsigned grid = std::min<std::size_t>(blocks, divide_up(level.count, warps_per_block));
+            const unsigned grid =
+                std::min<std::size_t>(blocks, divide_up(level.count, warps_per_block));
             if (grid > 0) {
                 make_lists<<<grid, block_size, 0, gpu.stream>>>(walk, level, leaves);
             }

@@ -57,12 +57,12 @@ TELAR_PORTABLE void add_bodies(Sums& sums, const Tree<T>& tree, const Ball<T>& t
     auto present = lane_numbers<V>() < V(static_cast<T>(leaf.end() - body));
     Vector<V> ray = V(-1) * tree.points.template from<V>(target.centre, body);
     translate<S, 0, S::order>(sums, std::array{tree.points.template mass<V>(body)},
-                              Vector<V>{simd::select(present, ray.x, V(remote)), ray.y, ray.z}, V(0),
-                              V(target.radius), plummer, simd::select(present, V(1), V(0)));
+                              Vector<V>{simd::select(present, ray.x, V(remote)), ray.y, ray.z},
+                              V(0), V(target.radius), plummer, simd::select(present, V(1), V(0)));
 }
 
-/// A near source as the loop over pairs wants it. One without mass moves away, so that it may lie on
-/// another body.
+/// A near source as the loop over pairs wants it. One without mass moves away, so that it may lie
+/// on another body.
 template <class V, class T>
 TELAR_PORTABLE std::array<V, 4> near_source(const Points<T>& points, const Vector<T>& centre,
                                             std::uint32_t body) {
@@ -103,7 +103,8 @@ TELAR_PORTABLE Field<V> rest_at(const Tree<T>& tree, const Ball<T>& leaf, std::u
         auto moments = tree.template moments<S>(sources + index);
         std::array<V, S::moments> lanes;
         unroll<S::moments>([&](auto k) { lanes[k] = V(moments[k]); });
-        translate<S, S::order - 1, 1>(terms, lanes, tree.points.template from<V>(source.centre, body),
+        translate<S, S::order - 1, 1>(terms, lanes,
+                                      tree.points.template from<V>(source.centre, body),
                                       V(source.radius), V(0), softening.plummer, V(1));
     }
     return field + Field<V>{{terms[1], terms[2], terms[3]}, terms[0]} +

@@ -37,8 +37,9 @@ public:
     TELAR_PORTABLE Judge(const Tree<T>& tree, const Scheme& scheme, const Ball<T>& target,
                          const Guess<T>& inherited)
         : tree_(tree), target_(target), inherited_(inherited.far),
-          plummer_(static_cast<T>(scheme.law.plummer)), support_(static_cast<T>(scheme.law.support)),
-          angle_(static_cast<T>(scheme.angle)), allowed_(static_cast<T>(scheme.error) * inherited.size),
+          plummer_(static_cast<T>(scheme.law.plummer)),
+          support_(static_cast<T>(scheme.law.support)), angle_(static_cast<T>(scheme.angle)),
+          allowed_(static_cast<T>(scheme.error) * inherited.size),
           leaf_(static_cast<T>(scheme.leaf)), order_(scheme.order) {}
 
     TELAR_PORTABLE Ruling operator()(const std::uint32_t* sources, Mask present) {

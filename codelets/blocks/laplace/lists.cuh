@@ -64,7 +64,7 @@ struct Walk {
             counts[open] -= opened;
             Verdict verdict = nothing;
             std::uint32_t source = 0;
-            
+
             if (lane < fresh + opened) {
                 source = lane < fresh ? inherited[lane]
                                       : lists[open * longest + counts[open] + lane - fresh];
@@ -79,7 +79,8 @@ struct Walk {
                 constexpr int each = list() == open ? 2 : 1;
                 const unsigned mask = __ballot_sync(simd::whole_warp, verdict == list());
                 if (verdict == list()) {
-                    place = list * longest + counts[list] + each * __popc(mask & ((1U << lane) - 1));
+                    place =
+                        list * longest + counts[list] + each * __popc(mask & ((1U << lane) - 1));
                 }
                 counts[list] += each * __popc(mask);
                 fits &= counts[list] + 2 * simd::warp_size <= longest;

@@ -120,12 +120,12 @@ private:
         const V over = V(1) / q;
         const V over3 = over * over * over;
         Strength<V> inner{c(2.8) + q2 * (c(-16.0 / 3) + q2 * (c(9.6) - c(6.4) * q)),
-                                c(32.0 / 3) + q2 * (c(32) * q - c(38.4)), c(96) * q - c(76.8)};
-        Strength<V> outer{
-            c(3.2) - c(1.0 / 15) * over +
-                q2 * (c(-32.0 / 3) + q * (c(16) + q * (c(32.0 / 15) * q - c(9.6)))),
-            c(64.0 / 3) - c(1.0 / 15) * over3 + q * (c(-48) + q * (c(38.4) - c(32.0 / 3) * q)),
-            c(76.8) - c(32) * q + over * (c(0.2) * over3 * over - c(48))};
+                          c(32.0 / 3) + q2 * (c(32) * q - c(38.4)), c(96) * q - c(76.8)};
+        Strength<V> outer{c(3.2) - c(1.0 / 15) * over +
+                              q2 * (c(-32.0 / 3) + q * (c(16) + q * (c(32.0 / 15) * q - c(9.6)))),
+                          c(64.0 / 3) - c(1.0 / 15) * over3 +
+                              q * (c(-48) + q * (c(38.4) - c(32.0 / 3) * q)),
+                          c(76.8) - c(32) * q + over * (c(0.2) * over3 * over - c(48))};
         auto [first, third, fifth] = inner.where(q < c(0.5), outer);
         const V h(inverse_support);
         return {h * first, h * h * h * third, h * h * h * fifth * h * h};

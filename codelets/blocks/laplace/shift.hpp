@@ -4,6 +4,15 @@
 
 #include <telar/codelets/blocks/laplace/translate.hpp>
 
+/// Before a loop of known length whose arrays should stay in registers.
+#if defined(__CUDA_ARCH__)
+#define TELAR_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define TELAR_UNROLL
+#else
+#define TELAR_UNROLL _Pragma("GCC unroll 12")
+#endif
+
 namespace telar::laplace {
 
 /// A number for each power up to a degree.
@@ -53,7 +62,8 @@ private:
                 for (int b = 0; b < Degree - n; ++b) {
                     TELAR_UNROLL
                     for (int a = 0; a < Degree - n - b; ++a) {
-                        (*this)[at(Sums ? n + 1 : n, a, b)] += t * (*this)[at(Sums ? n : n + 1, a, b)];
+                        (*this)[at(Sums ? n + 1 : n, a, b)] +=
+                            t * (*this)[at(Sums ? n : n + 1, a, b)];
                     }
                 }
             }

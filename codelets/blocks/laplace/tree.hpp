@@ -71,9 +71,10 @@ struct Bounds {
     Vector<T> high{-far, -far, -far};
 
     TELAR_PORTABLE friend Bounds operator+(const Bounds& a, const Bounds& b) {
-        return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
-                {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y),
-                 std::max(a.high.z, b.high.z)}};
+        return {
+            {std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
+            {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y),
+             std::max(a.high.z, b.high.z)}};
     }
 };
 
@@ -103,9 +104,9 @@ struct BuildTree {
     static Keys keys_for(const Bounds<double>& box) {
         const Vector3 half = 0.5 * box.high - 0.5 * box.low;
         // The lattice is no finer than the coordinates, so that its numbers stay finite.
-        const double largest = std::max({half.x, half.y, half.z, 1e-200,
-                                         1e-20 * std::max({std::abs(box.low.x), std::abs(box.low.y),
-                                                           std::abs(box.low.z)})});
+        const double largest = std::max(
+            {half.x, half.y, half.z, 1e-200,
+             1e-20 * std::max({std::abs(box.low.x), std::abs(box.low.y), std::abs(box.low.z)})});
         const double scale = std::ldexp(1, Keys::first_digits - 2 - std::ilogb(1.001 * largest));
         return {scale, Keys::floor(scale * box.low)};
     }
@@ -170,9 +171,10 @@ struct BuildTree {
                 nodes[0] = {0, count, 0, 0};
             }
         });
-        Keys digits = keys_for(combine<Bounds<double>>(loops, count, [=] TELAR_STEP(std::size_t at) {
-            return Bounds<double>{bodies.row(at)->at, bodies.row(at)->at};
-        }));
+        Keys digits =
+            keys_for(combine<Bounds<double>>(loops, count, [=] TELAR_STEP(std::size_t at) {
+                return Bounds<double>{bodies.row(at)->at, bodies.row(at)->at};
+            }));
         share(loops, count, grain, [=] TELAR_STEP(std::uint32_t index) {
             unsorted[index] = digits.first(bodies.row(index)->at);
             indices[index] = index;
@@ -181,15 +183,16 @@ struct BuildTree {
         std::uint32_t depth = 0;
         for (int pass = 1;; ++pass) {
             sort_pairs(loops, pairs, std::get<3>(arrays));
-            crowds = combine<Crowds>(loops, count - std::min(count, leaf), [=] TELAR_STEP(std::size_t at) {
-                if (keys[at] != keys[at + leaf]) {
-                    return Crowds{};
-                }
-                const Mass a = *bodies.row(order[at]);
-                const Mass b = *bodies.row(order[at + 1]);
-                const bool same = a.at.x == b.at.x && a.at.y == b.at.y && a.at.z == b.at.z;
-                return Crowds{same ? 0U : 1U, same && a.mass != 0 ? 1U : 0U};
-            });
+            crowds = combine<Crowds>(
+                loops, count - std::min(count, leaf), [=] TELAR_STEP(std::size_t at) {
+                    if (keys[at] != keys[at + leaf]) {
+                        return Crowds{};
+                    }
+                    const Mass a = *bodies.row(order[at]);
+                    const Mass b = *bodies.row(order[at + 1]);
+                    const bool same = a.at.x == b.at.x && a.at.y == b.at.y && a.at.z == b.at.z;
+                    return Crowds{same ? 0U : 1U, same && a.mass != 0 ? 1U : 0U};
+                });
             const bool last = crowds.apart == 0 || pass == Keys::most_passes;
             split(loops, nodes, shape.data, keys, leaf, last, depth);
             if (last) {
@@ -198,7 +201,8 @@ struct BuildTree {
             share(loops, count, grain, [=] TELAR_STEP(std::uint32_t at) {
                 const bool starts = at == 0 || keys[at - 1] != keys[at];
                 const std::uint64_t run = starts ? at : first_key(keys, 0, at, keys[at]);
-                unsorted[at] = run << 3 * Keys::later_digits | digits.later(bodies.row(order[at])->at);
+                unsorted[at] =
+                    run << 3 * Keys::later_digits | digits.later(bodies.row(order[at])->at);
                 indices[at] = order[at];
             });
             digits.scale *= 1 << Keys::later_digits;

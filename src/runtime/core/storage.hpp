@@ -48,5 +48,4 @@ private:
 /// A tile that is about to be filled takes far fewer page faults in huge pages.
 inline constexpr std::size_t least_huge_bytes = 4 << 20;
 
-
 } // namespace telar::detail
