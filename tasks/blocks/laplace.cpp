@@ -48,8 +48,8 @@ public:
                                         quads_.beside(tile), nodes_.beside(tile), shape, scheme);
         }
         for (std::size_t index = 0; const auto& tile : pulls) {
-            runtime_.submit<Unsort>(hints, tile, pulls.range(index++).begin, places_.beside(tile),
-                                    sorted_);
+            runtime_.submit<Looped<Unsort>>(hints, tile, pulls.range(index++).begin,
+                                            places_.beside(tile), sorted_);
         }
     }
 

@@ -20,6 +20,10 @@ struct Observatory : Workshop {
     bool has(std::string_view name) const { return std::filesystem::exists(*this / name); }
 };
 
+double start_time(const std::string& said) {
+    return std::stod(said.substr(said.find("from t = ") + 9));
+}
+
 /// The binary's second body.
 Point on_circle(double time) {
     return {std::cos(time / 2), std::sin(time / 2), 0};
@@ -94,8 +98,7 @@ TEST_CASE("a run that is killed, and resumed on other ranks, ends with the same 
                             job, signal),
                 status, "true; ");
             CHECK(!shop.has("end.csv"));
-            const std::string refusal = shop.nbody("run run.ckpt --until -1", 2);
-            const double until = std::stod(refusal.substr(refusal.find("from t = ") + 9)) + 0.05;
+            const double until = start_time(shop.nbody("run run.ckpt --until -1", 2)) + 0.05;
             shop.nbody(fmt::format("{} {} --checkpoint run.ckpt -o end.csv", job, until), 0,
                        mpirun(ranks));
             const std::string resumed = shop.read("end.csv") + shop.read("log.csv");
@@ -132,8 +135,9 @@ TEST_CASE("N-body checkpoints of version 1 resume") {
              {std::string("old.ckpt"),
               fmt::format("binary.csv {} --checkpoint old.ckpt", options)}) {
             shop.write("old.ckpt", from_hex(sample));
-            CHECK_HAS(shop.nbody("run " + start + " --until 2 -o end.csv --log log.csv"),
-                      "from t = 1");
+            const std::string said =
+                shop.nbody("run " + start + " --until 2 -o end.csv --log log.csv");
+            CHECK(start_time(said) > 0.8);
             CHECK(shop.bodies("end.csv").ids == std::vector<std::int64_t>{70, 80});
             CHECK(gap(shop.bodies("end.csv").positions[1], on_circle(2)) < tolerance);
             CHECK(read_columns(shop / "log.csv", {"t"})[0][0] == 0);

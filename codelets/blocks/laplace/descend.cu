@@ -39,23 +39,34 @@ __global__ void __launch_bounds__(block_size, sizeof(Locals<S>) <= 160 ? 4 : 2)
     }
     const Ball<T> ball = walk.tree.balls[index];
     const Listed listed = walk.listed[index];
-    const auto plummer = static_cast<T>(walk.scheme.law.plummer);
-    Locals<S> sums{};
     const std::uint32_t* sources = walk.pool + listed.first(far);
-    std::uint32_t next = own_lane() < listed.counts[far] ? sources[own_lane()] : 0;
-    for (std::uint32_t at = own_lane(); at < listed.counts[far]; at += warp_size) {
-        const std::uint32_t source = next;
-        next = sources[min(at + warp_size, listed.counts[far] - 1)];
-        add_far<S>(sums, walk.tree, ball, &source, T(1), plummer);
-    }
-    for (std::uint32_t at = 0; ball.count > walk.scheme.leaf && at < listed.counts[partly]; ++at) {
-        const Ball<T> leaf = walk.tree.balls[walk.pool[listed.first(partly) + at]];
-        for (std::uint32_t body = leaf.link + own_lane(); body < leaf.end(); body += warp_size) {
-            add_bodies<S, T>(sums, walk.tree, ball, leaf, body, plummer);
+    constexpr int groups = sizeof(Locals<S>) <= 512 ? 1 : S::soft ? 3 : 2;
+    std::array<T, divide_up(S::locals, warp_size)> totals{};
+    Run places{};
+    unroll<groups>([&](auto to) {
+        Locals<S> sums{};
+        unroll<groups>([&](auto from) {
+            using P = Part<groups, decltype(from)::value, decltype(to)::value>;
+            std::uint32_t next = own_lane() < listed.counts[far] ? sources[own_lane()] : 0;
+            for (std::uint32_t at = own_lane(); at < listed.counts[far]; at += warp_size) {
+                const std::uint32_t source = next;
+                next = sources[min(at + warp_size, listed.counts[far] - 1)];
+                add_far<S, P>(sums, walk.tree, ball, &source, T(1), walk.softening.plummer);
+            }
+        });
+        for (std::uint32_t at = 0; ball.count > walk.scheme.leaf && at < listed.counts[partly];
+             ++at) {
+            const Ball<T> leaf = walk.tree.balls[walk.pool[listed.first(partly) + at]];
+            for (std::uint32_t body = leaf.link + own_lane(); body < leaf.end();
+                 body += warp_size) {
+                add_bodies<S, T, Part<groups, 0, decltype(to)::value>>(
+                    sums, walk.tree, ball, leaf, body, walk.softening.plummer);
+            }
         }
-    }
-    Run places{0, S::locals};
-    const auto totals = share_of_totals<warp_size / 2>(sums, places);
+        places = {0, S::locals};
+        const auto share = share_of_totals<warp_size / 2>(sums, places);
+        unroll<divide_up(S::locals, warp_size)>([&](int k) { totals[k] += share[k]; });
+    });
     unroll<divide_up(S::locals, warp_size)>([&](int k) {
         if (places.begin + k < places.end) {
             locals[index][places.begin + k] = totals[k];
@@ -127,7 +138,6 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
     }
     const Ball<T> leaf = walk.tree.balls[index];
     const Listed listed = walk.listed[index];
-    const Softening<T> softening(walk.scheme.law);
     for (std::uint32_t done = 0; leaf.link + done < leaf.end(); done += warp_size) {
         const std::uint32_t first = leaf.link + done + own_lane() / team_size;
         const std::uint32_t rows = leaf.end() - leaf.link - done;
@@ -154,7 +164,7 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
                 unroll<team_size>([&](unsigned k) {
                     if (teams * k < rows) {
                         unroll<teams>([&](int s) {
-                            add_near<Spline>(sums[k], targets[k], own[s], softening);
+                            add_near<Spline>(sums[k], targets[k], own[s], walk.softening);
                         });
                     }
                 });
@@ -189,9 +199,9 @@ __global__ void __launch_bounds__(block_size)
     for (std::size_t body = max(std::size_t{leaf.link}, walk.bodies.begin) + own_lane(); body < end;
          body += warp_size) {
         const Listed listed = walk.listed[index];
-        const Field<T> rest = rest_at<S, T>(
-            walk.tree, leaf, body, Polynomial<S>(locals[index], leaf.radius),
-            walk.pool + listed.first(partly), listed.counts[partly], Softening<T>(walk.scheme.law));
+        const Field<T> rest =
+            rest_at<S, T>(walk.tree, leaf, body, Polynomial<S>(locals[index], leaf.radius),
+                          walk.pool + listed.first(partly), listed.counts[partly], walk.softening);
         pulls[body - walk.bodies.begin] =
             walk.scheme.law.unframed(rest + fields[body - walk.bodies.begin]);
     }
@@ -272,11 +282,11 @@ template <class T>
 void Descend<T>::cuda(Gpu& gpu, Out<Pull> pulls, std::size_t first, double, In<T> points,
                       In<Ball<T>> balls, In<simd::Quad<T>> quads, In<Node> nodes, Shape shape,
                       Scheme scheme) {
-    Walk<T> walk{};
-    walk.tree = {{points.data, points.columns}, balls.data, quads.data, quads.columns};
-    walk.nodes = nodes.data;
-    walk.scheme = scheme;
-    walk.bodies = {first, first + pulls.rows};
+    const Walk<T> walk{{{points.data, points.columns}, balls.data, quads.data, quads.columns},
+                       nodes.data,
+                       scheme,
+                       Softening<T>(scheme.law),
+                       {first, first + pulls.rows}};
     with_series<T>(scheme, [&]<class S>(S) { descend<S>(gpu, walk, shape, pulls.data); });
 }
 

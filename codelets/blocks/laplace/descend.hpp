@@ -26,10 +26,12 @@ struct Descend {
 struct Unsort {
     static constexpr auto name = "unsort";
     static double cost(Out<Pull> pulls, auto...) { return 100.0 * static_cast<double>(pulls.rows); }
-    TELAR_PORTABLE static void run(Team team, Out<Pull> pulls, std::size_t first,
-                                   In<std::uint32_t> places, Across<Pull> sorted) {
-        team.for_each(pulls.rows,
-                      [&](std::size_t row) { pulls[row] = *sorted.row(places[first + row]); });
+    template <class Loops>
+    static void run(Loops& loops, Out<Pull> pulls, std::size_t first, In<std::uint32_t> places,
+                    Across<Pull> sorted) {
+        loops.each(pulls.rows, [=] TELAR_STEP(std::size_t row) {
+            pulls[row] = *sorted.row(places[first + row]);
+        });
     }
 };
 
@@ -40,25 +42,26 @@ TELAR_PORTABLE V lane_numbers() {
 }
 
 /// Adds a `far` source in each of the first `count` lanes. The others hold some far source too.
-template <class S, class V, class Sums, class T>
+template <class S, class P = Part<>, class V, class Sums, class T>
 TELAR_PORTABLE void add_far(Sums& sums, const Tree<T>& tree, const Ball<T>& target,
                             const std::uint32_t* sources, V count, T plummer) {
     auto ball = tree.template ball<V>(sources, 0);
-    translate<S, S::order - 1, S::order>(
+    translate<S, S::order - 1, S::order, P>(
         sums, tree.template moments<S, V>(sources),
         target.centre.template as<V>() - Vector<V>{ball[0], ball[1], ball[2]}, ball[3],
         V(target.radius), plummer, simd::select(lane_numbers<V>() < count, V(1), V(0)));
 }
 
 /// Adds the bodies of a `partly` leaf, from this one on, in as many lanes as it has left.
-template <class S, class V, class Sums, class T>
+template <class S, class V, class P = Part<>, class Sums, class T>
 TELAR_PORTABLE void add_bodies(Sums& sums, const Tree<T>& tree, const Ball<T>& target,
                                const Ball<T>& leaf, std::uint32_t body, T plummer) {
     auto present = lane_numbers<V>() < V(static_cast<T>(leaf.end() - body));
     Vector<V> ray = V(-1) * tree.points.template from<V>(target.centre, body);
-    translate<S, 0, S::order>(sums, std::array{tree.points.template mass<V>(body)},
-                              Vector<V>{simd::select(present, ray.x, V(remote)), ray.y, ray.z},
-                              V(0), V(target.radius), plummer, simd::select(present, V(1), V(0)));
+    translate<S, 0, S::order, P>(sums, std::array{tree.points.template mass<V>(body)},
+                                 Vector<V>{simd::select(present, ray.x, V(remote)), ray.y, ray.z},
+                                 V(0), V(target.radius), plummer,
+                                 simd::select(present, V(1), V(0)));
 }
 
 /// A near source as the loop over pairs wants it. One without mass moves away, so that it may lie

@@ -66,16 +66,19 @@ public:
     }
 
     TELAR_PORTABLE bool serves_partly(std::uint32_t node) const {
-        const Ball<T>& source = tree_.balls[node];
-        const Ball<T>& leaf = target_.count > leaf_ ? source : target_;
-        const Ball<T>& other = target_.count > leaf_ ? target_ : source;
+        Ball<T> leaf = tree_.balls[node];
+        Ball<T> other = target_;
+        const T weight = leaf.weight;
+        if (target_.count <= leaf_) {
+            std::swap(leaf, other);
+        }
         T squared = std::numeric_limits<T>::max();
         for (std::uint32_t body = leaf.link; body < leaf.end(); ++body) {
             Vector<T> d = tree_.points.from(other.centre, body);
             squared = std::min(squared, dot(d, d));
         }
         const T inverse = simd::rsqrt(squared + plummer_);
-        return serves(source.weight * inverse * inverse, inverse, other.radius, other.spread);
+        return serves(weight * inverse * inverse, inverse, other.radius, other.spread);
     }
 
     /// For the children, once all sources are judged.

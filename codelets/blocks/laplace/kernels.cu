@@ -2,7 +2,7 @@
 
 namespace telar::laplace {
 
-const GpuBodies<Looped<BuildTree>, Unsort> tree_bodies;
+const GpuBodies<Looped<BuildTree>, Looped<Unsort>> tree_bodies;
 const GpuLoops<Ascend> ascend_loops;
 
 } // namespace telar::laplace

@@ -36,14 +36,15 @@ struct Walk {
     Tree<T> tree;
     const Node* nodes;
     Scheme scheme;
+    Softening<T> softening;
     Range bodies;
-    Listed* listed;
-    Guess<T>* guesses;
-    std::uint32_t* pool;
-    std::size_t pool_size;
-    PoolState* state;
-    std::uint32_t* scratch; ///< Four lists of `longest` for each warp.
-    std::uint32_t longest;
+    Listed* listed{};
+    Guess<T>* guesses{};
+    std::uint32_t* pool{};
+    std::size_t pool_size{};
+    PoolState* state{};
+    std::uint32_t* scratch{}; ///< Four lists of `longest` for each warp.
+    std::uint32_t longest{};
 
     __device__ void sort_sources(std::uint32_t index, std::uint32_t parent) const {
         const unsigned lane = own_lane();

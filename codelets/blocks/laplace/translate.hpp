@@ -88,9 +88,25 @@ TELAR_PORTABLE auto derivatives(const Vector<V>& unit) {
     return d;
 }
 
+/// A share of a translation, for a GPU whose registers do not hold the whole. The terms fall into
+/// so many groups by their power of z, and it takes one group of moments to one of local terms.
+template <int Groups = 1, int From = 0, int To = 0>
+struct Part {
+    TELAR_PORTABLE static constexpr bool reads(Power k) {
+        return std::min(k.z, Groups - 1) == From;
+    }
+    TELAR_PORTABLE static constexpr bool writes(Power k) { return std::min(k.z, Groups - 1) == To; }
+};
+
+/// The compiler drops a negative zero from a sum.
+template <bool Wanted, class V>
+TELAR_PORTABLE V product_if(const V& a, const V& b) {
+    return Wanted ? a * b : V(-0.0F);
+}
+
 /// Adds to the local terms up to the degree `Out` the field of the moments up to the degree `In`.
 /// `ray` runs from the source's centre to the target's; `present` is 1, or 0 in an empty lane.
-template <class S, int In, int Out, class V, class Moments, class Locals>
+template <class S, int In, int Out, class P = Part<>, class V, class Moments, class Locals>
 TELAR_PORTABLE void translate(Locals& locals, Moments moments, const Vector<V>& ray,
                               V source_radius, V target_radius, typename S::T plummer, V present) {
     using Kept = typename S::Kept;
@@ -113,11 +129,16 @@ TELAR_PORTABLE void translate(Locals& locals, Moments moments, const Vector<V>& 
     unroll<Kept::up_to(Out)>([&](auto place) {
         constexpr int n = decltype(place)::value;
         constexpr int degree = Kept::power(n).degree();
-        const V sum = [&]<int... K>(std::integer_sequence<int, K...>) {
-            return (... + (moments[K] *
-                           std::get<S::Derivatives::place(Kept::power(n) + Kept::power(K))>(d)));
-        }(std::make_integer_sequence<int, Kept::up_to(std::min(In, S::order - degree))>{});
-        locals[n] = locals[n] + target_powers[degree] * sum;
+        constexpr int count = Kept::up_to(std::min(In, S::order - degree));
+        if constexpr (P::writes(Kept::power(n))) {
+            const V sum = [&]<int... K>(std::integer_sequence<int, K...>) {
+                return (... +
+                        product_if<P::reads(Kept::power(K))>(
+                            moments[K],
+                            std::get<S::Derivatives::place(Kept::power(n) + Kept::power(K))>(d)));
+            }(std::make_integer_sequence<int, count>{});
+            locals[n] = locals[n] + target_powers[degree] * sum;
+        }
     });
 }
 
