@@ -85,7 +85,8 @@ protected:
             const Ball<T>& source = tree.balls[lists[near].nodes[index]];
             for (std::uint32_t first = source.link, end = source.end(); first < end;
                  first += width) {
-                auto parts = near_source<V>(tree.points, leaf.centre, first);
+                auto parts = near_source(tree.points.template site<V>(first),
+                                         tree.points.template mass<V>(first), leaf.centre);
                 unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], parts[k]); });
                 staged += std::min<std::uint32_t>(width, end - first);
                 if (staged > most_staged) {
@@ -197,7 +198,8 @@ private:
         const std::uint32_t end = std::min<std::size_t>(leaf.end(), bodies_.end);
         for (std::uint32_t first = leaf.link; first < end; first += width) {
             Field<V> rest = rest_at<S, V>(tree, leaf, first, polynomial, lists[partly].nodes.data(),
-                                          lists[partly].size, softening);
+                                          lists[partly].size, softening.plummer) +
+                            own_at<!S::soft, V>(tree.points, leaf, first, softening);
             for (std::uint32_t body = std::max<std::size_t>(first, bodies_.begin);
                  body < std::min(end, first + width); ++body) {
                 pulls_[body - bodies_.begin] =

@@ -34,7 +34,7 @@ template <class S, class T>
 __global__ void __launch_bounds__(block_size, sizeof(Locals<S>) <= 160 ? 4 : 2)
     sum_far(const __grid_constant__ Walk<T> walk, std::uint32_t nodes, Locals<S>* locals) {
     const std::uint32_t index = own_warp();
-    if (index >= nodes || !walk.nodes[index].meets(walk.bodies)) {
+    if (index >= nodes || !walk.wanted(index)) {
         return;
     }
     const Ball<T> ball = walk.tree.balls[index];
@@ -78,12 +78,12 @@ template <class S, class T>
 __global__ void __launch_bounds__(block_size)
     pass_down(const __grid_constant__ Walk<T> walk, Shape::Level level, Locals<S>* locals) {
     const std::uint32_t index = level.first + blockIdx.x * block_size + threadIdx.x;
-    if (index < level.first + level.count && walk.nodes[index].meets(walk.bodies)) {
+    if (index < level.first + level.count && walk.wanted(index)) {
         const std::uint32_t parent = walk.nodes[index].parent;
         const Ball<T> above = walk.tree.balls[parent];
         const Ball<T> ball = walk.tree.balls[index];
         Locals<S> own = locals[index];
-        Polynomial<S>(locals[parent], above.radius)
+        Polynomial<S>(Locals<S>(locals[parent]), above.radius)
             .pass_down(ball.centre - above.centre, ball.radius, own);
         locals[index] = own;
     }
@@ -123,19 +123,15 @@ private:
     std::uint32_t begin_ = 0, end_ = 0, shift_ = 0;
 };
 
-/// A warp for each leaf. A lane has every fourth target, and every eighth source.
+/// A block of one warp for each leaf. A lane has every fourth target, and every eighth source.
 template <class T, bool Spline>
-__global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
-    sum_near(const __grid_constant__ Walk<T> walk, std::uint32_t nodes, Field<T>* fields) {
+__global__ void __launch_bounds__(warp_size, sizeof(T) == 4 ? 20 : 8)
+    sum_near(const __grid_constant__ Walk<T> walk, Field<T>* fields) {
     constexpr int teams = 4;
     constexpr int team_size = warp_size / teams;
-    __shared__ simd::Quad<T> stages[warps_per_block][warp_size];
-    simd::Quad<T>* stage = stages[threadIdx.x / warp_size];
-    const std::uint32_t index = own_warp();
-    if (index >= nodes || walk.nodes[index].count > walk.scheme.leaf ||
-        !walk.nodes[index].meets(walk.bodies)) {
-        return;
-    }
+    __shared__ simd::Quad<T> stage[warp_size];
+    const Points<T>& points = walk.tree.points;
+    const std::uint32_t index = walk.leaves[blockIdx.x];
     const Ball<T> leaf = walk.tree.balls[index];
     const Listed listed = walk.listed[index];
     for (std::uint32_t done = 0; leaf.link + done < leaf.end(); done += warp_size) {
@@ -144,20 +140,29 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
         std::array<Vector<T>, team_size> targets;
         std::array<Field<T>, team_size> sums;
         unroll<team_size>([&](int k) {
-            targets[k] = walk.tree.points.from(leaf.centre, first + teams * k);
+            targets[k] = points.from(leaf.centre, first + teams * k);
             sums[k] = Field<T>::zero();
         });
         for (std::uint32_t entry = 0; entry < listed.counts[near]; entry += warp_size) {
             NearSources sources;
             sources.load(walk, walk.pool + listed.first(near) + entry, listed.counts[near] - entry);
             const std::uint32_t size = sources.size();
-            for (std::uint32_t at = 0; at < size; at += warp_size) {
+            Site<T> site{};
+            T mass = 0;
+            const auto load = [&](std::uint32_t at) {
                 const std::uint32_t body = sources.body(at);
+                mass = 0;
+                if (at + own_lane() < size) {
+                    site = points.site(body);
+                    mass = points.mass(body);
+                }
+            };
+            load(0);
+            for (std::uint32_t at = 0; at < size; at += warp_size) {
                 __syncwarp();
-                stage[own_lane()] = {at + own_lane() < size
-                                         ? near_source<T>(walk.tree.points, leaf.centre, body)
-                                         : std::array<T, 4>{remote, 0, 0, 0}};
+                stage[own_lane()] = {near_source(site, mass, leaf.centre)};
                 __syncwarp();
+                load(at + warp_size);
                 std::array<simd::Quad<T>, teams> own;
                 unroll<teams>(
                     [&](int k) { own[k] = stage[own_lane() % team_size + team_size * k]; });
@@ -180,30 +185,31 @@ __global__ void __launch_bounds__(block_size, sizeof(T) == 4 ? 5 : 2)
         const auto total = share_of_totals<team_size / 2>(terms, places);
         const std::size_t body = first + teams * (places.begin / 4);
         if (body < leaf.end() && body >= walk.bodies.begin && body < walk.bodies.end) {
-            fields[body - walk.bodies.begin] = {{total[0], total[1], total[2]}, total[3]};
+            fields[body - walk.bodies.begin] =
+                Field<T>{{total[0], total[1], total[2]}, total[3]} +
+                own_at<Spline, T>(points, leaf, body, walk.softening);
         }
     }
 }
 
-/// A warp for each leaf, and a lane for each body.
+/// A warp for each leaf, and a lane for each body; block (x, y) takes their y-th 32.
 template <class S, class T>
 __global__ void __launch_bounds__(block_size)
-    finish(const __grid_constant__ Walk<T> walk, std::uint32_t nodes, const Locals<S>* locals,
+    finish(const __grid_constant__ Walk<T> walk, std::uint32_t leaves, const Locals<S>* locals,
            const Field<T>* fields, Pull* pulls) {
-    const std::uint32_t index = own_warp();
-    if (index >= nodes || walk.nodes[index].count > walk.scheme.leaf) {
+    if (own_warp() >= leaves) {
         return;
     }
+    const std::uint32_t index = walk.leaves[own_warp()];
     const Ball<T> leaf = walk.tree.balls[index];
-    const std::size_t end = min(std::size_t{leaf.end()}, walk.bodies.end);
-    for (std::size_t body = max(std::size_t{leaf.link}, walk.bodies.begin) + own_lane(); body < end;
-         body += warp_size) {
-        const Listed listed = walk.listed[index];
-        const Field<T> rest =
-            rest_at<S, T>(walk.tree, leaf, body, Polynomial<S>(locals[index], leaf.radius),
-                          walk.pool + listed.first(partly), listed.counts[partly], walk.softening);
-        pulls[body - walk.bodies.begin] =
-            walk.scheme.law.unframed(rest + fields[body - walk.bodies.begin]);
+    const Listed listed = walk.listed[index];
+    const std::size_t body = leaf.link + blockIdx.y * warp_size + own_lane();
+    if (body < leaf.end() && body >= walk.bodies.begin && body < walk.bodies.end) {
+        const Field<T> near = fields[body - walk.bodies.begin];
+        const Field<T> rest = rest_at<S, T>(
+            walk.tree, leaf, body, Polynomial<S>(Locals<S>(locals[index]), leaf.radius),
+            walk.pool + listed.first(partly), listed.counts[partly], walk.softening.plummer);
+        pulls[body - walk.bodies.begin] = walk.scheme.law.unframed(rest + near);
     }
 }
 
@@ -213,9 +219,11 @@ struct Room {
     std::uint32_t longest = 2048;
 };
 
-/// Makes the lists, in a workspace that also holds so many bytes for the caller.
+/// Makes the lists, in a workspace that also holds so many bytes for the caller. It returns those,
+/// and the number of leaves.
 template <class T>
-std::byte* walk_down(Gpu& gpu, Walk<T>& walk, const Shape& shape, std::size_t bytes) {
+std::pair<std::byte*, std::uint32_t> walk_down(Gpu& gpu, Walk<T>& walk, const Shape& shape,
+                                               std::size_t bytes) {
     CardLoops loops{gpu};
     const double share = 1.0 * walk.bodies.size() / (walk.tree.points.columns - Points<T>::padding);
     const double nodes = share * shape.nodes() + 1000;
@@ -226,10 +234,11 @@ std::byte* walk_down(Gpu& gpu, Walk<T>& walk, const Shape& shape, std::size_t by
         walk.longest = room.longest;
         walk.pool_size = std::min(room.per_node * nodes, 4e9);
         std::byte* rest = nullptr;
-        std::tie(walk.listed, walk.guesses, walk.pool, walk.state, walk.scratch, rest) =
-            carve<Listed, Guess<T>, std::uint32_t, PoolState, std::uint32_t, std::byte>(
-                loops, shape.nodes(), shape.nodes(), walk.pool_size, 1,
-                std::size_t{4} * walk.longest * warps_per_block * blocks, bytes);
+        std::tie(walk.listed, walk.guesses, walk.leaves, walk.pool, walk.state, walk.scratch,
+                 rest) =
+            carve<Listed, Guess<T>, std::uint32_t, std::uint32_t, PoolState, std::uint32_t,
+                  std::byte>(loops, shape.nodes(), shape.nodes(), shape.nodes(), walk.pool_size, 1,
+                             std::size_t{4} * walk.longest * warps_per_block * blocks, bytes);
         cudaMemsetAsync(walk.state, 0, sizeof(PoolState), gpu.stream);
         const auto launch = [&](Shape::Level level, bool leaves) {
             const unsigned grid =
@@ -251,7 +260,7 @@ std::byte* walk_down(Gpu& gpu, Walk<T>& walk, const Shape& shape, std::size_t by
         } else if (state.used > walk.pool_size) {
             room.per_node = 1.5 * state.used / nodes;
         } else {
-            return rest;
+            return {rest, state.leaves};
         }
     }
 }
@@ -260,11 +269,12 @@ template <class S, class T>
 void descend(Gpu& gpu, Walk<T> walk, const Shape& shape, Pull* pulls) {
     const std::uint32_t nodes = shape.nodes();
     const std::size_t field_bytes = walk.bodies.size() * sizeof(Field<T>);
-    std::byte* room = walk_down(gpu, walk, shape, field_bytes + nodes * sizeof(Locals<S>));
+    const auto [room, leaves] =
+        walk_down(gpu, walk, shape, field_bytes + nodes * sizeof(Locals<S>));
     auto* fields = reinterpret_cast<Field<T>*>(room);
     auto* locals = reinterpret_cast<Locals<S>*>(room + field_bytes);
-    const unsigned blocks = divide_up(nodes, warps_per_block);
-    sum_far<S><<<blocks, block_size, 0, gpu.stream>>>(walk, nodes, locals);
+    sum_far<S>
+        <<<divide_up(nodes, warps_per_block), block_size, 0, gpu.stream>>>(walk, nodes, locals);
     for (const Shape::Level& level : std::span(shape.levels).first(shape.depth).subspan(1)) {
         if (level.count > 0) {
             pass_down<S><<<divide_up(level.count, block_size), block_size, 0, gpu.stream>>>(
@@ -272,8 +282,9 @@ void descend(Gpu& gpu, Walk<T> walk, const Shape& shape, Pull* pulls) {
         }
     }
     const auto near = walk.scheme.law.support > 0 ? sum_near<T, true> : sum_near<T, false>;
-    near<<<blocks, block_size, 0, gpu.stream>>>(walk, nodes, fields);
-    finish<S><<<blocks, block_size, 0, gpu.stream>>>(walk, nodes, locals, fields, pulls);
+    near<<<leaves, warp_size, 0, gpu.stream>>>(walk, fields);
+    const dim3 grid(divide_up(leaves, warps_per_block), divide_up(walk.scheme.leaf, warp_size));
+    finish<S><<<grid, block_size, 0, gpu.stream>>>(walk, leaves, locals, fields, pulls);
 }
 
 } // namespace

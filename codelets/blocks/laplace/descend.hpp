@@ -67,10 +67,8 @@ TELAR_PORTABLE void add_bodies(Sums& sums, const Tree<T>& tree, const Ball<T>& t
 /// A near source as the loop over pairs wants it. One without mass moves away, so that it may lie
 /// on another body.
 template <class V, class T>
-TELAR_PORTABLE std::array<V, 4> near_source(const Points<T>& points, const Vector<T>& centre,
-                                            std::uint32_t body) {
-    Vector<V> at = points.template from<V>(centre, body);
-    const V mass = points.template mass<V>(body);
+TELAR_PORTABLE std::array<V, 4> near_source(const Site<V>& site, V mass, const Vector<T>& centre) {
+    Vector<V> at = (site.high - centre.template as<V>()) + site.low;
     return {simd::select(mass == V(0), V(remote), at.x), at.y, at.z, mass};
 }
 
@@ -81,26 +79,30 @@ TELAR_PORTABLE void add_near(Field<V>& field, const Vector<V>& target, const Sou
     add(field, d, softening.template strength<Spline>(softening.squared(d)), source[3]);
 }
 
-/// At a leaf's bodies from this one on, all but its `near` sources: the local terms, its `partly`
-/// sources, and its own other bodies.
+/// At a leaf's bodies from this one on, the pull of its others.
+template <bool Spline, class V, class T>
+TELAR_PORTABLE Field<V> own_at(const Points<T>& points, const Ball<T>& leaf, std::uint32_t body,
+                               const Softening<T>& softening) {
+    Field<V> field = Field<V>::zero();
+    Site<V> at = points.template site<V>(body);
+    V ahead = lane_numbers<V>() + V(static_cast<T>(body - leaf.link));
+    for (std::uint32_t other = leaf.link, end = leaf.end(); other < end; ++other, ahead -= V(1)) {
+        const V mass(points.mass(other));
+        Vector<V> d = points.site(other).template as<V>() - at;
+        add(field, d,
+            softening.template guarded<Spline>(softening.squared(d), ahead != V(0) && mass != V(0)),
+            mass);
+    }
+    return field;
+}
+
+/// At the same bodies, the leaf's local terms and its `partly` sources.
 template <class S, class V, class T>
 TELAR_PORTABLE Field<V> rest_at(const Tree<T>& tree, const Ball<T>& leaf, std::uint32_t body,
                                 const Polynomial<S>& polynomial, const std::uint32_t* sources,
-                                std::uint32_t count, const Softening<T>& softening) {
-    Field<V> field = Field<V>::zero();
-    Site<V> at = tree.points.template site<V>(body);
-    const V own = lane_numbers<V>() + V(static_cast<T>(body - leaf.link));
-    for (std::uint32_t other = 0; leaf.link + other < leaf.end(); ++other) {
-        const T mass = tree.points.mass(leaf.link + other);
-        Vector<V> d = tree.points.site(leaf.link + other).template as<V>() - at;
-        if (mass != 0) {
-            add(field, d,
-                softening.template guarded<!S::soft>(softening.squared(d),
-                                                     own != V(static_cast<T>(other))),
-                V(mass));
-        }
-    }
-    std::array<V, 4> terms{V(0), V(0), V(0), V(0)};
+                                std::uint32_t count, T plummer) {
+    auto [pull, depth] = polynomial.at(tree.points.template from<V>(leaf.centre, body));
+    std::array terms{depth, pull.x, pull.y, pull.z};
     for (std::uint32_t index = 0; index < count; ++index) {
         const Ball<T>& source = tree.balls[sources[index]];
         auto moments = tree.template moments<S>(sources + index);
@@ -108,10 +110,9 @@ TELAR_PORTABLE Field<V> rest_at(const Tree<T>& tree, const Ball<T>& leaf, std::u
         unroll<S::moments>([&](auto k) { lanes[k] = V(moments[k]); });
         translate<S, S::order - 1, 1>(terms, lanes,
                                       tree.points.template from<V>(source.centre, body),
-                                      V(source.radius), V(0), softening.plummer, V(1));
+                                      V(source.radius), V(0), plummer, V(1));
     }
-    return field + Field<V>{{terms[1], terms[2], terms[3]}, terms[0]} +
-           polynomial.at(tree.points.template from<V>(leaf.centre, body));
+    return {{terms[1], terms[2], terms[3]}, terms[0]};
 }
 
 } // namespace telar::laplace

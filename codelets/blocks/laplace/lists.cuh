@@ -28,6 +28,7 @@ struct alignas(16) Listed {
 
 struct PoolState {
     unsigned long long used;
+    std::uint32_t leaves;
     unsigned too_long; ///< Whether a list has outgrown its warp's scratch.
 };
 
@@ -40,11 +41,18 @@ struct Walk {
     Range bodies;
     Listed* listed{};
     Guess<T>* guesses{};
+    std::uint32_t* leaves{}; ///< Those that hold any of the bodies, in no order.
     std::uint32_t* pool{};
     std::size_t pool_size{};
     PoolState* state{};
     std::uint32_t* scratch{}; ///< Four lists of `longest` for each warp.
     std::uint32_t longest{};
+
+    /// Where the share is the whole, this spares a wait for memory.
+    __device__ bool wanted(std::uint32_t index) const {
+        return bodies.size() == tree.points.columns - Points<T>::padding ||
+               nodes[index].meets(bodies);
+    }
 
     __device__ void sort_sources(std::uint32_t index, std::uint32_t parent) const {
         const unsigned lane = own_lane();
@@ -95,6 +103,8 @@ struct Walk {
         }
         if (tree.balls[index].count > scheme.leaf) {
             guesses[index] = judge.guess();
+        } else if (lane == 0) {
+            leaves[claim(state->leaves, 1)] = index;
         }
         publish(index, lists, {0, {counts[far], counts[near], counts[partly]}}, fits);
     }

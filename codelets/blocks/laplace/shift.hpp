@@ -147,7 +147,7 @@ private:
 };
 
 template <class S>
-using Locals = std::array<typename S::T, S::locals>;
+struct alignas(16) Locals : std::array<typename S::T, S::locals> {};
 
 /// A cell's local terms as a polynomial in the offset from its centre, in radii.
 template <class S>
