@@ -47,10 +47,18 @@ public:
                 });
                 ++vector;
             }
-            for (const std::size_t end = vectors_; vector < end; ++vector) {
-                Lanes column = bodies_[vector];
+            const std::size_t last = vectors_ - 1;
+            std::array<typename F::template Link<V>, rows> links;
+            unroll<rows>([&](int r) {
+                links[r] = F::link(row[r], bodies_[std::min(vector, last)], softening);
+            });
+            for (; vector <= last; ++vector) {
                 Field<V> sum = sums_[vector];
-                unroll<rows>([&](int r) { F::mutual(row[r], column, own[r], sum, softening); });
+                unroll<rows>([&](int r) {
+                    auto link = links[r];
+                    links[r] = F::link(row[r], bodies_[std::min(vector + 1, last)], softening);
+                    F::mutual(link, row[r].mass, bodies_[vector].mass, own[r], sum, softening);
+                });
                 sums_[vector] = sum;
             }
             unroll<rows>([&](std::size_t r) {
@@ -97,7 +105,7 @@ public:
 
 private:
     /// The other bodies that share each load of these.
-    static constexpr int rows = sizeof(V) >= 64 ? 4 : 2;
+    static constexpr int rows = std::min<int>(4, width);
 
     std::array<Lanes, rows> spread(const Mass* others, std::size_t count) const {
         std::array<Lanes, rows> lanes;

@@ -102,8 +102,10 @@ __global__ void __launch_bounds__(block_size, sizeof(typename Stage<F>::Body) <=
 #pragma unroll 4
         for (unsigned turn = 0; turn < warp_size; ++turn) {
             const auto other = stage[lane + turn];
-            unroll<Parts>(
-                [&](int part) { F::mutual(own[part], other, sums[part], passing, softening); });
+            unroll<Parts>([&](int part) {
+                F::mutual(F::link(own[part], other, softening), own[part].mass, other.mass,
+                          sums[part], passing, softening);
+            });
             const auto pass = [&](T& sum) { sum = __shfl_sync(whole_warp, sum, lane + 1); };
             pass(passing.pull.x);
             pass(passing.pull.y);

@@ -60,14 +60,26 @@ struct Form {
         return framed({{far, far, far}, 0});
     }
 
+    /// From a to b. A core works it out a turn early, since a pair is one long chain of operations.
+    template <class V>
+    struct Link {
+        Vector<V> d;
+        V squared;
+    };
+    template <class V>
+    TELAR_PORTABLE static Link<V> link(const Body<V>& a, const Body<V>& b,
+                                       const Softening<T>& softening) {
+        Vector<V> d = b.at - a.at;
+        return {d, softening.template squared<Axes>(d)};
+    }
+
     /// Each pulls the other.
     template <class V>
-    TELAR_PORTABLE static void mutual(const Body<V>& a, const Body<V>& b, Field<V>& on_a,
+    TELAR_PORTABLE static void mutual(const Link<V>& link, V mass_a, V mass_b, Field<V>& on_a,
                                       Field<V>& on_b, const Softening<T>& softening) {
-        Vector<V> d = b.at - a.at;
-        auto strength = softening.template strength<Spline>(softening.template squared<Axes>(d));
-        laplace::add<Axes, Depth>(on_a, d, strength, b.mass);
-        laplace::add<Axes, Depth, -1>(on_b, d, strength, a.mass);
+        auto strength = softening.template strength<Spline>(link.squared);
+        laplace::add<Axes, Depth>(on_a, link.d, strength, mass_b);
+        laplace::add<Axes, Depth, -1>(on_b, link.d, strength, mass_a);
     }
 
     /// b pulls a, where it is another body.
