@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(block_size, sizeof(typename Stage<F>::Body) <=
     for (; column < end; column += warp_size) {
         stage.fill(load(columns, column + lane, -1));
         Field<T> passing = Field<T>::zero();
-#pragma unroll 4
+#pragma unroll 1
         for (unsigned turn = 0; turn < warp_size; ++turn) {
             const auto other = stage[lane + turn];
             unroll<Parts>([&](int part) {
@@ -173,7 +173,7 @@ constexpr std::size_t most_chunks = 65535;
 
 template <class F>
 void launch_pairs(Gpu& gpu, Side rows, Side columns, const Law& law) {
-    constexpr int parts = 8;
+    constexpr int parts = sizeof(typename F::T) == 4 ? 8 : 6;
     const std::size_t blocks = divide_up(rows.count, parts * block_size);
     const std::uint32_t chunk = chunk_for(gpu, blocks, columns.count);
     for (std::size_t first = 0; first < columns.count && blocks > 0; first += most_chunks * chunk) {

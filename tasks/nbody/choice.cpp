@@ -31,12 +31,10 @@ double error_for(int order, double tolerance) {
     return error * std::pow(std::min(1.0, error * std::pow(10, (order + 1) / 2.0)), 0.37);
 }
 
-/// For a body: a part that the order sets, and one that grows with the neighbours. Fitted to the
-/// times of a core; on a GPU the first part counts for less.
-double multipole_flops(int order, double tolerance, bool gpu) {
-    const double least = 1500.0 * order * std::max(1.5, order - 3.0);
-    const double balanced = std::pow(10, 0.4 - order / 2.0);
-    return least * ((gpu ? 0.125 : 1) + std::pow(balanced / tolerance, 2.6 / order));
+/// For a body in single precision: a fixed part, and one that grows with the neighbours. Fitted to
+/// the times of a core; a GPU ranks the orders alike.
+double multipole_flops(int order, double tolerance) {
+    return 8000 + 20 * std::pow(order, 2.3) * std::pow(tolerance, -2.6 / order);
 }
 
 double default_tolerance(const Census& census, const tuning::Settings& knobs) {
@@ -92,8 +90,8 @@ Choice Choice::make(const Census& census, const ForceOptions& options, bool gpu)
         }
         // Its many small steps keep a GPU waiting; and a small sum may as well be exact.
         const double start = narrow ? 1.6e10 : 8e10;
-        return choice.flops(census.sources, census.wanted, gpu) +
-               (choice.order > 0 && gpu ? start : 0) + (choice.exact() ? 0 : 1e6);
+        return choice.flops(census.sources, census.wanted) + (choice.order > 0 && gpu ? start : 0) +
+               (choice.exact() ? 0 : 1e6);
     };
     const tuning::Settings settings = tuning::choose({{{"method", {"direct", "fmm"}},
                                                        {"precision", precisions},
@@ -140,14 +138,14 @@ laplace::Scheme Choice::scheme() const {
     return {pairing().law, order, order > 7 ? 48U : 32U, error};
 }
 
-double Choice::flops(std::size_t sources, Range wanted, bool gpu) const {
+double Choice::flops(std::size_t sources, Range wanted) const {
     const auto masses = static_cast<double>(sources);
     const auto rows = static_cast<double>(wanted.end);
     if (order == 0) {
         return pairing().flops() * masses *
                ((wanted.begin == 0 ? masses / 2 : 0) + 0.8 * (rows - masses));
     }
-    return rows * multipole_flops(order, tolerance, gpu) * (precision == Precision::full ? 1.3 : 1);
+    return rows * multipole_flops(order, tolerance) * (precision == Precision::full ? 2.2 : 1);
 }
 
 std::size_t Choice::bytes(std::size_t rows) const {

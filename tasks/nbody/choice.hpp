@@ -28,7 +28,7 @@ struct Choice {
     bool exact() const { return order == 0 && precision == Precision::full; }
     Pairing pairing() const;
     laplace::Scheme scheme() const;
-    double flops(std::size_t sources, Range wanted, bool gpu = false) const;
+    double flops(std::size_t sources, Range wanted) const;
     std::size_t bytes(std::size_t rows) const;
     tuning::Settings settings() const;
 };
