@@ -14,7 +14,7 @@ app_sources += files(
   'acoustics/mesh2hrtf/model.cpp', 'acoustics/mesh2hrtf/output.cpp', 'acoustics/mesh2hrtf/reader.cpp',
   'acoustics/mesh2hrtf/run.cpp')
 app_sources += files('common/interruptions.cpp', 'nbody/checkpoint.cpp', 'nbody/convert.cpp', 'nbody/forces.cpp',
-                     'nbody/input.cpp', 'nbody/logbook.cpp', 'nbody/run.cpp', 'nbody/voyage.cpp')
+                     'nbody/input.cpp', 'nbody/logbook.cpp', 'nbody/pace.cpp', 'nbody/run.cpp', 'nbody/voyage.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif

@@ -30,14 +30,15 @@ class NbodyConvert final : public Command {
         for (const std::string& notice : file.notices) {
             job.say(notice);
         }
-        if (file.cosmological || file.softening.value_or(std::array<double, 2>{})[1] > 0) {
-            job.say(
-                "warning: the file's cosmology, box and softening lengths are not carried over");
+        const auto [least, most] = file.softening.value_or(std::array<double, 2>{});
+        if (file.cosmological || least != most) {
+            job.say("warning: a cosmology, a box, and softening lengths that vary are not carried "
+                    "over");
         }
         job.report["result"] = {{"bodies", file.bodies.size()}, {"time", file.bodies.time}};
         job.computed();
         if (job.leads() && (!output_.empty() || plot_.empty())) {
-            write_snapshot(output_, file.bodies);
+            write_snapshot(output_, file.bodies, least == most ? most : 0);
         }
         if (job.leads() && !plot_.empty()) {
             io::write_snapshot(plot_, {fmt::format("t = {:g}", file.bodies.time), &file.bodies});

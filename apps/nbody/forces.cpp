@@ -35,7 +35,7 @@ class NbodyForces final : public Command {
         return is(".hdf5") || is(".h5");
     }
 
-    void write(const Bodies& bodies, const nbody::Forces& forces) const {
+    void write(const Bodies& bodies, const nbody::Forces& forces, double softening) const {
         const auto table = [&](std::ostream& stream) {
             io::write_table(stream, std::vector<std::string>{"ax", "ay", "az", "phi"},
                             forces.potentials.size(), [&](std::size_t row, std::size_t column) {
@@ -45,7 +45,7 @@ class NbodyForces final : public Command {
             stream.flush();
         };
         if (writes_bodies()) {
-            io::write_bodies(output_, bodies, {forces.accelerations, forces.potentials});
+            io::write_bodies(output_, bodies, {forces.accelerations, forces.potentials, softening});
         } else if (output_.empty()) {
             table(std::cout);
         } else {
@@ -88,7 +88,7 @@ class NbodyForces final : public Command {
                                          : nbody::forces_at(runtime, file.bodies, targets, options);
         job.computed();
         if (job.leads()) {
-            write(file.bodies, forces);
+            write(file.bodies, forces, options.gravity.softening);
         }
         report_forces(job.report, options.gravity, forces.choices, forces.error);
         job.report["result"]["targets_on_sources"] = forces.skipped;

@@ -1,5 +1,7 @@
 #include "input.hpp"
 
+#include "checkpoint.hpp"
+
 #include <telar/io/text.hpp>
 #include <telar/tasks/nbody/models.hpp>
 
@@ -53,11 +55,12 @@ io::BodyFile BodyInput::read() const {
     refuse_if(name_.empty(), "name a file of bodies, or a model such as plummer:1000");
     if (!path().empty()) {
         refuse_if(seed_ || mass_range_, "--seed and --mass-range apply to a model alone");
+        refuse_if(is_checkpoint(name_), name_ + " is a checkpoint, which only nbody run reads");
         return io::read_bodies(name_);
     }
     const std::size_t colon = name_.find(':');
     const double count = io::parse_number(name_.substr(colon + 1)).value_or(-1);
-    refuse_if(!(count >= 0 && count <= io::body_limit && count == std::floor(count)),
+    refuse_if(count < 0 || count > io::body_limit || count != std::floor(count),
               "the model '" + name_ + "' needs a whole number of bodies, under 2^31");
     return {models.at(name_.substr(0, colon))({static_cast<std::size_t>(count),
                                                static_cast<std::uint64_t>(seed_.value_or(1)),
@@ -73,7 +76,7 @@ std::vector<Option> ForceInput::options() {
          "The spline is Newtonian beyond 2.8 EPS (default plummer)"},
         {"--tolerance", &tolerance_, "T",
          "The 99th percentile of the accelerations' relative error. Default: 1e-12 up to 30,000 "
-         "masses; then 1e-6, or 1e-3 in a softened run"},
+         "masses, then 1e-6; but 1e-3 in a softened run of over 2,000"},
         {"--method", &knobs_["method"], "direct|fmm", "Default: the faster"},
         {"--precision", &knobs_["precision"], "single|mixed|double",
          "Default: mixed where the tolerance allows"},
@@ -131,12 +134,12 @@ void report_forces(Json& report, const nbody::Gravity& gravity, const tuning::Se
     }
 }
 
-void write_snapshot(const Path& path, const Bodies& bodies) {
+void write_snapshot(const Path& path, const Bodies& bodies, double softening) {
     if (path.empty()) {
-        io::write_bodies(std::cout, bodies);
+        io::write_bodies(std::cout, bodies, {.softening = softening});
         std::cout.flush();
     } else {
-        io::write_bodies(path, bodies);
+        io::write_bodies(path, bodies, {.softening = softening});
     }
 }
 

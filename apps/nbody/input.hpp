@@ -50,6 +50,6 @@ void report_forces(Json& report, const nbody::Gravity& gravity, const tuning::Se
                    const std::optional<nbody::ForceError>& error);
 
 /// To standard output if the path is empty.
-void write_snapshot(const Path& path, const Bodies& bodies);
+void write_snapshot(const Path& path, const Bodies& bodies, double softening);
 
 } // namespace telar::app

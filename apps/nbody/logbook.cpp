@@ -6,13 +6,14 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace telar::app {
 
 using nbody::Summary;
 
-void Logbook::add(const Bodies& bodies, std::span<const double> potentials) {
-    lines_.push_back(nbody::summarise(bodies, potentials));
+void Logbook::add(const Summary& line, const Bodies& bodies) {
+    lines_.push_back(line);
     trails_.resize(bodies.size() <= few ? bodies.size() : 0);
     for (std::size_t index = 0; io::Curve & trail : trails_) {
         trail.x.push_back(bodies.positions[index][0]);
@@ -64,7 +65,8 @@ void Logbook::draw(const std::filesystem::path& png, const std::string& title,
         {"Energy error", "t", "|ΔE/E|", true, {curve("", [&](const Summary& line) {
              return std::abs(line.energy_error(lines_.front()));
          })}});
-    if (bodies.size() > few) {
+    if (std::cmp_greater(std::ranges::count_if(bodies.masses, [](double mass) { return mass > 0; }),
+                         few)) {
         picture.panels.push_back({"Lagrangian radii", "t", "radius", true});
         for (std::size_t share = 0; share < Summary::shares.size(); ++share) {
             picture.panels.back().curves.push_back(

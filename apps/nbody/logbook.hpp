@@ -13,7 +13,7 @@ public:
 
     explicit Logbook(std::vector<nbody::Summary> lines = {}) : lines_(std::move(lines)) {}
 
-    void add(const Bodies& bodies, std::span<const double> potentials);
+    void add(const nbody::Summary& line, const Bodies& bodies);
 
     const std::vector<nbody::Summary>& lines() const { return lines_; }
     double energy_error() const { return lines_.back().energy_error(lines_.front()); }

@@ -17,8 +17,7 @@ class NbodyRun final : public Command {
             {{"--until", &until_, "T", "The time to reach; it may be before the bodies'"},
              {"--integrator", &run_.integrator, "NAME",
               "kdk, dkd, yoshida4, taylor, hermite4 or radau15. Default: kdk if there is a step; "
-              "else "
-              "radau15 up to 32 masses; else kdk with softening, and hermite4 without"},
+              "else by the masses and the softening"},
              {"--step", &run_.step, "H", "The step, or the longest one of hermite4 and radau15"},
              {"--eta", &run_.eta, "ETA",
               "Scales the steps that the system sets (0.02 for hermite4, 0.15 for radau15, else "
@@ -57,7 +56,8 @@ class NbodyRun final : public Command {
             refuse_if(!(value > 0) || std::isinf(value),
                       "--every, --log-every and --energy-limit must be positive");
         }
-        refuse_if(!(plan_.checkpoint_seconds >= 0), "--checkpoint-every must be 0 or more");
+        refuse_if(!(plan_.checkpoint_seconds.value_or(0) >= 0),
+                  "--checkpoint-every must be 0 or more");
         refuse_if(plan_.log_every && plan_.log.empty() && plan_.plot.empty(),
                   "--log-every needs --log or --plot");
         require_extension(plan_.log, ".csv", "--log");
@@ -80,9 +80,14 @@ class NbodyRun final : public Command {
                   "--step is negative, and --until is after the bodies' time");
         run_.backwards = plan_.until < file.bodies.time;
         const std::uint64_t print = plan_.checkpoint.empty() ? 0 : fingerprint(file.bodies, run_);
+        return own_checkpoint(print).value_or(SavedRun{print, {}, {}});
+    }
+
+    /// The one that this run writes, if it is there.
+    std::optional<SavedRun> own_checkpoint(std::uint64_t print) const {
         if (!std::filesystem::is_regular_file(plan_.checkpoint) ||
             std::filesystem::is_empty(plan_.checkpoint)) {
-            return {print, {}, {}};
+            return {};
         }
         SavedRun saved = read_checkpoint(plan_.checkpoint);
         if (saved.fingerprint != print) {
@@ -99,11 +104,10 @@ class NbodyRun final : public Command {
                       run_.least_step,
                   "a checkpoint holds its run's forces, integrator and steps; to change them, "
                   "start from a snapshot");
-        refuse_if(
-            plan_.checkpoint != input_.path() && std::filesystem::exists(plan_.checkpoint),
-            plan_.checkpoint.string() +
-                " exists, and was left as it is; name another checkpoint, or go on from that one");
-        return read_checkpoint(input_.path());
+        SavedRun saved = read_checkpoint(plan_.input);
+        return plan_.checkpoint == plan_.input
+                   ? std::move(saved)
+                   : own_checkpoint(saved.fingerprint).value_or(std::move(saved));
     }
 
     static void report(Job& job, const nbody::Simulation& simulation, const Voyage& voyage,
@@ -136,13 +140,17 @@ class NbodyRun final : public Command {
         job.computed();
         Path path = output_;
         if (!failure.empty() && output_.has_extension()) {
-            path.replace_extension(".stopped" + output_.extension().string());
+            std::error_code absent;
+            do {
+                path.replace_extension(".stopped" + output_.extension().string());
+            } while (std::filesystem::equivalent(path, plan_.input, absent));
             failure +=
                 fmt::format("; {} has the bodies at t = {:g}", path.string(), voyage.bodies().time);
         }
         if (job.leads()) {
             if (finished || path != output_) {
-                write_snapshot(path, voyage.bodies());
+                write_snapshot(path, voyage.bodies(),
+                               simulation.options().forces.gravity.softening);
             }
             voyage.write_log_and_plot(
                 describe(voyage.bodies().size(), simulation.options().forces.gravity));
@@ -165,7 +173,9 @@ class NbodyRun final : public Command {
         plan_.input = input_.path();
         const bool resumes = is_checkpoint(plan_.input);
         plan_.checkpoint = resumes && plan_.checkpoint.empty() ? plan_.input : plan_.checkpoint;
-        Job job(common, {output_, plan_.log, plan_.plot, plan_.snapshots, plan_.checkpoint},
+        refuse_if(plan_.checkpoint_seconds && plan_.checkpoint.empty(),
+                  "--checkpoint-every needs --checkpoint");
+        Job job(common, {output_, plan_.log, plan_.plot, plan_.snapshot("N"), plan_.checkpoint},
                 {resumes && plan_.checkpoint == plan_.input ? Path() : plan_.input});
         io::BodyFile file;
         SavedRun saved = resumes ? read_checkpoint_alone() : read_start(file);
@@ -186,16 +196,27 @@ class NbodyRun final : public Command {
             job.forecast_only();
             return;
         }
+        if (const double seconds = runtime.forecast_seconds(forecast.flops); seconds > 600) {
+            job.say(fmt::format("forecast: about {} on {}{}", duration(seconds), job.workers(),
+                                bodies > 10'000 && !resumes && run_.forces.gravity.softening == 0 &&
+                                        !run_.step
+                                    ? ". Unsoftened bodies are summed exactly; with --softening "
+                                      "the multipole method would serve"
+                                    : ""));
+        }
         job.status("");
         nbody::Simulation simulation = saved.log.empty()
                                            ? nbody::Simulation(runtime, file.bodies, run_)
                                            : nbody::Simulation(runtime, std::move(saved.state));
         file = {};
         const nbody::RunOptions& options = simulation.options();
+        const double step = options.step.value_or(1e300);
+        const bool fixed = run_.step && !simulation.progress().hurried;
         job.say(fmt::format(
             "{}: {}{}, from t = {:g}", describe(bodies, options.forces.gravity), options.integrator,
-            options.step.value_or(1e300) < 1e300 ? fmt::format(" with the step {:g}", *options.step)
-                                                 : "",
+            step < 1e300
+                ? fmt::format(" with {} {:g}", fixed ? "the step" : "steps of at most", step)
+                : "",
             simulation.progress().time));
         Voyage voyage(job, runtime, simulation, plan_, saved.fingerprint, std::move(saved.log),
                       start);

@@ -11,20 +11,23 @@ constexpr double most_marks = 1e6;
 /// A mark so near a time, in intervals, is at it.
 constexpr double slack = 1e-9;
 
-std::string duration(double seconds) {
-    if (seconds < 7200) {
-        return seconds < 120 ? fmt::format("{:.0f} s", std::ceil(seconds))
-                             : fmt::format("{:.0f} min", seconds / 60);
-    }
-    return seconds < 2e5 ? fmt::format("{:.0f} h", seconds / 3600)
-                         : fmt::format("{:.3g} days", seconds / 86400);
+bool same_file(const Path& a, const Path& b) {
+    std::error_code absent;
+    return std::filesystem::equivalent(a, b, absent);
 }
 
 } // namespace
 
+Path Itinerary::snapshot(const std::string& number) const {
+    return snapshots.empty()
+               ? Path()
+               : Path(snapshots).replace_filename(snapshots.stem().string() + "_" + number +
+                                                  snapshots.extension().string());
+}
+
 Voyage::Marks::Marks(double interval, double from, double until, const char* option)
     : interval(interval), next(std::ceil(from / interval - slack)) {
-    refuse_if(!((until - from) / interval <= most_marks && std::abs(next) < 1e12),
+    refuse_if((until - from) / interval > most_marks || std::abs(next) >= 1e12,
               fmt::format("{} is too short: a run has at most a million of them", option));
 }
 
@@ -35,8 +38,9 @@ Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation,
       fingerprint_(fingerprint), logbook_(std::move(log)),
       interruptions_(runtime, itinerary.checkpoint.empty()
                                   ? std::nullopt
-                                  : std::optional(itinerary.checkpoint_seconds)),
-      progress_(simulation.progress()), from_(progress_.time), bodies_(simulation.at(from_)) {
+                                  : std::optional(itinerary.checkpoint_seconds.value_or(600))),
+      progress_(simulation.progress()), from_(progress_.time), bodies_(simulation.at(from_)),
+      next_copy_(1e-6 * static_cast<double>(bodies_.size())) {
     const nbody::RunOptions& options = simulation.options();
     const double direction = options.backwards ? -1 : 1;
     // An earlier run may have logged a time between this whole step and the next.
@@ -48,6 +52,7 @@ Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation,
     }
     if (itinerary.every) {
         snapshots_ = {direction * *itinerary.every, from_, itinerary.until, "--every"};
+        spare_input();
     }
     double interval =
         std::abs(itinerary.until - start) / (bodies_.size() <= Logbook::few ? 2000 : 100);
@@ -85,7 +90,11 @@ bool Voyage::travel() {
         };
         if (due(snapshots_) && job_.leads()) {
             job_.lap("compute");
-            write_numbered(std::copysign(1, snapshots_.interval) * (snapshots_.next - 1) + 0.0);
+            if (const Path path = numbered(snapshots_.next - 1);
+                !same_file(path, itinerary_.input)) {
+                io::write_bodies(path, bodies_,
+                                 {.softening = simulation_.options().forces.gravity.softening});
+            }
             job_.lap("write");
         }
         if ((due(lines_) || last) && time != logbook_.lines().back().time) {
@@ -97,33 +106,38 @@ bool Voyage::travel() {
 }
 
 bool Voyage::reach(double time) {
+    bool copied = false;
     do {
-        progress_ = simulation_.advance(time, flops_);
+        progress_ = simulation_.advance(time, pace_.flops());
         const auto [seconds, saves, stops] = interruptions_.poll();
-        // A fifth of a second keeps a signal from waiting, and the clock from costing anything.
-        if (!progress_.reached) {
-            flops_ = std::max(1e6, flops_ * std::clamp(0.2 / (seconds - seconds_), 0.1, 4.0));
-        }
-        seconds_ = seconds;
+        pace_.look(seconds, (progress_.time - from_) / (itinerary_.until - from_),
+                   !progress_.reached);
         if (saves) {
             save();
         }
         if (stops) {
             return false;
         }
-        tell_pace(seconds);
+        // A failure leaves the last copy. Copies take at most a twentieth of the time.
+        if (std::exchange(copied, false)) {
+            next_copy_ = 1.01 * seconds + 20 * pace_.last_turn();
+        } else if (seconds >= next_copy_ && !progress_.reached) {
+            bodies_ = simulation_.at(progress_.time);
+            copied = true;
+        }
+        tell_pace();
     } while (!progress_.reached);
     return true;
 }
 
-void Voyage::tell_pace(double seconds) {
-    const double done = (progress_.time - from_) / (itinerary_.until - from_);
-    if (seconds < 0.5 || !(done > 0)) {
+void Voyage::tell_pace() {
+    const double seconds = pace_.seconds();
+    if (seconds < 0.5) {
         return;
     }
-    const double left = seconds * (1 - done) / done;
-    std::string line =
-        fmt::format("t = {:.6g}, {:.0f} %, {} left", progress_.time, 100 * done, duration(left));
+    const std::optional<double> left = pace_.seconds_left();
+    std::string line = fmt::format("t = {:.6g}, {} left", progress_.time,
+                                   left ? duration(*left) : "an unknown time");
     job_.status(line);
     if (seconds >= next_log_ && job_.leads() && !itinerary_.log.empty()) {
         next_log_ = seconds + 10;
@@ -133,39 +147,56 @@ void Voyage::tell_pace(double seconds) {
         return;
     }
     next_notice_ = 3 * seconds;
+    bodies_ = simulation_.at(progress_.time);
+    line +=
+        fmt::format(", energy error {:.1e}", summarise().energy_error(logbook_.lines().front()));
     if (progress_.hurried) {
-        const Bodies bodies = simulation_.at(progress_.time);
         line += fmt::format("; the shortest step, {:.2g}, is that of body {}, near body {}",
-                            progress_.shortest, bodies.id(*progress_.hurried),
-                            bodies.id(nbody::nearest_mass(bodies, *progress_.hurried)));
+                            progress_.shortest, bodies_.id(*progress_.hurried),
+                            bodies_.id(nbody::nearest_mass(bodies_, *progress_.hurried)));
     }
     job_.say(line);
 }
 
-void Voyage::note() {
+nbody::Summary Voyage::summarise() {
     nbody::ForceOptions options = simulation_.options().forces;
     options.check = false;
-    logbook_.add(bodies_, nbody::forces(runtime_, bodies_, options).potentials);
-    if (!warned_ && std::abs(logbook_.energy_error()) > itinerary_.energy_limit) {
+    const nbody::Summary summary =
+        nbody::summarise(bodies_, nbody::forces(runtime_, bodies_, options).potentials);
+    const double error =
+        logbook_.lines().empty() ? 0 : summary.energy_error(logbook_.lines().front());
+    if (!warned_ && std::abs(error) > itinerary_.energy_limit) {
         warned_ = true;
-        job_.say(
-            fmt::format("warning: by t = {:.6g} the energy has changed by {:.2g} of itself. Take "
-                        "a shorter step, soften the forces, or use hermite4",
-                        bodies_.time, logbook_.energy_error()));
+        job_.say(fmt::format("warning: by t = {:.6g} the energy has changed by {:.2g} of itself. "
+                             "Soften the forces, {}",
+                             bodies_.time, error,
+                             progress_.hurried
+                                 ? "or lower --eta"
+                                 : "take a shorter step, or use hermite4 or radau15"));
     }
+    return summary;
 }
 
-void Voyage::write_numbered(double number) const {
-    const Path& pattern = itinerary_.snapshots;
-    const Path path = pattern.parent_path() / fmt::format("{}_{:04.0f}{}", pattern.stem().string(),
-                                                          number, pattern.extension().string());
-    std::error_code absent;
-    if (!std::filesystem::equivalent(path, itinerary_.input, absent)) {
-        io::write_bodies(path, bodies_);
-    } else if (bodies_.time != from_) {
-        throw InputError(fmt::format("the snapshot of t = {:g} would replace the input, {}",
-                                     bodies_.time, path.string()));
-    }
+void Voyage::note() {
+    logbook_.add(summarise(), bodies_);
+}
+
+Path Voyage::numbered(double number) const {
+    return itinerary_.snapshot(
+        fmt::format("{:04.0f}", std::copysign(1, snapshots_.interval) * number + 0.0));
+}
+
+/// The input may be the first snapshot, which is then not written again.
+void Voyage::spare_input() const {
+    const std::string stem = itinerary_.input.stem();
+    const double number =
+        std::copysign(1, snapshots_.interval) * std::atof(stem.substr(stem.rfind('_') + 1).c_str());
+    const double time = number * snapshots_.interval;
+    const double margin = slack * snapshots_.interval;
+    refuse_if(same_file(numbered(number), itinerary_.input) && before(from_ + margin, time) &&
+                  before(time, itinerary_.until + 2 * margin),
+              fmt::format("the snapshot of t = {:g} would replace the input, {}", time,
+                          itinerary_.input.string()));
 }
 
 void Voyage::save() const {

@@ -3,6 +3,7 @@
 #include "../common/interruptions.hpp"
 #include "checkpoint.hpp"
 #include "logbook.hpp"
+#include "pace.hpp"
 
 namespace telar::app {
 
@@ -11,8 +12,11 @@ struct Itinerary {
     double until = 0;
     Path input, log, plot, snapshots, checkpoint;
     std::optional<double> every, log_every; ///< In the bodies' time.
-    double checkpoint_seconds = 600;
+    std::optional<double> checkpoint_seconds;
     double energy_limit = 1e-2;
+
+    /// The snapshot that has this text for its number.
+    Path snapshot(const std::string& number) const;
 };
 
 /// Takes a simulation to its end, with its snapshots, its log, its checkpoints and its progress.
@@ -28,7 +32,7 @@ public:
     /// Writes the log and the picture, of as much as was reached.
     void write_log_and_plot(const std::string& title) const;
 
-    /// The last bodies that were looked at, and what came before.
+    /// The last bodies that were looked at, which after a failure are recent ones.
     const Bodies& bodies() const { return bodies_; }
     const Logbook& logbook() const { return logbook_; }
     const nbody::Progress& progress() const { return progress_; }
@@ -45,9 +49,11 @@ private:
     };
 
     bool reach(double time);
-    void tell_pace(double seconds);
+    void tell_pace();
+    nbody::Summary summarise();
     void note();
-    void write_numbered(double number) const;
+    Path numbered(double number) const;
+    void spare_input() const;
     void save() const;
     bool before(double a, double b) const;
 
@@ -62,8 +68,8 @@ private:
     double from_;
     Bodies bodies_;
     Marks snapshots_, lines_;
-    double flops_ = 1e8; ///< Between two looks at the clock.
-    double seconds_ = 0, next_notice_ = 10, next_log_ = 10;
+    Pace pace_;
+    double next_copy_ = 0, next_notice_ = 10, next_log_ = 10; ///< In seconds.
     bool warned_ = false;
 };
 

@@ -91,4 +91,4 @@ def jzfmm(setup: Setup) -> None:
         return
     for model, theirs in setup.ask("jzfmm", "jzfmm_forces.py", "4000000").items():
         print(f"jz-fmm, {model} of 4 million, tree included")
-        match(setup, theirs, f"nbody/fmm-{model}", "--size", "40", "--cpus", "0")
+        match(setup, theirs, f"nbody/fmm-{model}", "--size", "40", "--cpus", "0", "--gpus", "1")

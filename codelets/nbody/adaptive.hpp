@@ -25,12 +25,22 @@ struct Clock {
 struct Leg {
     Law law;
     std::size_t sources = 0;
+    double mass = 0, size = 1; ///< Of the system.
     double eta = 0;
     double longest = 0, least = 0; ///< Steps.
     double until = 0;              ///< Since the start.
     double flops = 0;              ///< It stops after so much work,
     bool lands = false;            ///< or ends with a shorter step that reaches `until`.
 };
+
+template <class T>
+TELAR_PORTABLE void add_compensated(T& high, T& low, const T& more) {
+    const T term = more + low;
+    const T sum = high + term;
+    const T taken = sum - high;
+    low = (high - (sum - taken)) + (term - taken);
+    high = sum;
+}
 
 /// The fourth power of the rate at which a pair changes: by passing, or by falling.
 template <class V>

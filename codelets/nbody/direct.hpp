@@ -182,7 +182,9 @@ struct AddPulls {
 /// Every `stride`-th row of an array.
 struct Sample {
     static constexpr auto name = "sample";
-    static double cost(Out<Pull> sample, auto...) { return 100.0 * sample.rows; }
+    static double cost(Out<Pull> sample, auto...) {
+        return 100.0 * static_cast<double>(sample.rows);
+    }
     TELAR_PORTABLE static void run(Team team, Out<Pull> sample, Across<Pull> pulls,
                                    Targets targets) {
         team.for_each(sample.rows, [&](std::size_t row) {

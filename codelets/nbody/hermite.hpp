@@ -8,7 +8,8 @@
 namespace telar::nbody {
 
 struct Track {
-    Vector3 at, velocity, pull, jerk;
+    Site<double> at; ///< Compensated, so that a close pair keeps its digits.
+    Vector3 velocity, pull, jerk;
     double mass;
     double time, step; ///< In longest steps, within the current one: exact binary fractions.
 };
@@ -33,11 +34,13 @@ struct Next {
 template <class V>
 struct Sums {
     Vector<V> pull, jerk;
-    V scale; ///< Σ m/r²; or at the start, the sum of `pair_rate`.
+    V scale; ///< Σ m/r; or at the start, the sum of `pair_rate`.
 };
 
-/// The predicted bodies: a row for each coordinate of position and velocity, and one of masses.
+/// The predicted bodies: a row for each part of a Site and of a velocity, and one of masses.
 struct Predicted {
+    static constexpr std::size_t rows = 10;
+
     double* data;
     std::size_t columns;
 
@@ -45,8 +48,8 @@ struct Predicted {
     TELAR_PORTABLE auto read(std::size_t body, Read read) const {
         using V = decltype(read(data));
         const auto row = [&](int index) { return read(data + index * columns + body); };
-        return std::tuple{Vector<V>{row(0), row(1), row(2)}, Vector<V>{row(3), row(4), row(5)},
-                          row(6)};
+        return std::tuple{Site<V>{{row(0), row(1), row(2)}, {row(3), row(4), row(5)}},
+                          Vector<V>{row(6), row(7), row(8)}, row(9)};
     }
 };
 
@@ -65,7 +68,8 @@ struct Evaluate {
         const std::uint32_t lane = index * simd::width<V> % lanes;
         std::array<std::uint32_t, Rows> selves;
         std::array<Sums<V>, Rows> sums;
-        std::array<Vector<V>, Rows> at, velocity;
+        std::array<Site<V>, Rows> at;
+        std::array<Vector<V>, Rows> velocity;
         std::array<V, Rows> masses;
         unroll<Rows>([&](int r) {
             selves[r] = active[std::min(top + r, count - 1)];
@@ -86,8 +90,8 @@ struct Evaluate {
                 sums[r].pull = sums[r].pull + mass * strength.third * d;
                 sums[r].jerk = sums[r].jerk + mass * strength.third * u +
                                mass * strength.fifth * dot(d, u) * d;
-                sums[r].scale += First ? pair_rate(u, mass + masses[r], strength)
-                                       : mass * strength.first * strength.first;
+                sums[r].scale +=
+                    First ? pair_rate(u, mass + masses[r], strength) : mass * strength.first;
             });
         }
         unroll<Rows>([&](int r) {
@@ -102,18 +106,25 @@ struct Evaluate {
 };
 
 /// Corrects a body that has reached `now`, and returns the step that it wants next, by Aarseth.
-TELAR_PORTABLE inline double correct(Track& body, const Sums<double>& end, double h, double eta) {
+TELAR_PORTABLE inline double correct(Track& body, const Sums<double>& end, double h,
+                                     const Leg& leg) {
     const Vector3 change = body.pull - end.pull;
     const Vector3 velocity =
         body.velocity + (h / 2 * (body.pull + end.pull) + h * h / 12 * (body.jerk - end.jerk));
-    body.at = body.at + (h / 2 * (body.velocity + velocity) + h * h / 12 * change);
+    add_compensated(body.at.high, body.at.low,
+                    h / 2 * (body.velocity + velocity) + h * h / 12 * change);
     body.velocity = velocity;
     // The second derivative of the pull times h², and its third times h³.
     const Vector3 crackle = 12.0 * change + 6 * h * (body.jerk + end.jerk);
     const double snap = length(crackle - 6.0 * change - h * (4.0 * body.jerk + 2.0 * end.jerk));
     const double jerk = h * length(end.jerk);
     // Where the pulls cancel, rounding must not set the step.
-    const double pull = length(end.pull) + 1e-8 * end.scale;
+    const double pull = length(end.pull) + 1e-8 * end.scale * end.scale / leg.mass;
+    // The error goes as η² times the body's potential energy, which deep in an encounter can be
+    // thousands of times the system's.
+    const double eta =
+        leg.eta *
+        std::sqrt(std::fmin(1.0, 0.03 * leg.mass * leg.mass / (leg.size * body.mass * end.scale)));
     return h *
            std::sqrt(eta * (pull * snap + jerk * jerk) / (jerk * length(crackle) + snap * snap));
 }
@@ -152,11 +163,13 @@ struct Hermite {
         share(loops, work.predicted.columns, 1 << 12, [=] TELAR_STEP(std::uint32_t index) {
             const Track body = index < bodies ? work.tracks[index] : Track{};
             const double t = (now - body.time) * work.leg.longest;
-            const Vector3 at =
-                body.at + t * (body.velocity + t / 2 * (body.pull + t * (1.0 / 3) * body.jerk));
+            const Vector3& at = body.at.high;
+            const Vector3 more =
+                body.at.low + t * (body.velocity + t / 2 * (body.pull + t * (1.0 / 3) * body.jerk));
             const Vector3 v = body.velocity + t * (body.pull + t / 2 * body.jerk);
-            const std::array numbers{at.x, at.y, at.z, v.x, v.y, v.z, body.mass};
-            unroll<7>([&](int row) {
+            const std::array numbers{at.x,   at.y, at.z, more.x, more.y,
+                                     more.z, v.x,  v.y,  v.z,    body.mass};
+            unroll<Predicted::rows>([&](int row) {
                 work.predicted.data[row * work.predicted.columns + index] = numbers[row];
             });
             if (index < bodies && (land || body.time + body.step == now)) {
@@ -189,7 +202,7 @@ struct Hermite {
             Track& body = work.tracks[work.active[index]];
             const double h = (now - body.time) * work.leg.longest;
             const double wanted =
-                (first ? first_step(sums, work.leg.eta) : correct(body, sums, h, work.leg.eta)) /
+                (first ? first_step(sums, work.leg.eta) : correct(body, sums, h, work.leg)) /
                 work.leg.longest;
             double step = first ? 1 : body.step;
             step *= step < 1 && std::floor(now / (2 * step)) * 2 * step == now ? 2 : 1;
@@ -197,7 +210,7 @@ struct Hermite {
                 step /= 2;
             }
             const bool finite =
-                std::isfinite(dot(sums.pull, sums.jerk) + dot(body.at, body.velocity));
+                std::isfinite(dot(sums.pull, sums.jerk) + dot(body.at.high, body.velocity));
             body = {body.at,
                     body.velocity,
                     sums.pull,
@@ -216,7 +229,8 @@ struct Hermite {
         using namespace hermite;
         const std::size_t columns = 32 * divide_up(tracks.rows, 32);
         auto arrays = carve<double, std::uint32_t, Sums<double>>(
-            loops, 7 * columns, tracks.rows + 1, std::max(tracks.rows, Loops::threads));
+            loops, Predicted::rows * columns, tracks.rows + 1,
+            std::max(tracks.rows, Loops::threads));
         const Work work{
             tracks, {std::get<0>(arrays), columns}, std::get<1>(arrays), std::get<2>(arrays), leg};
         loops.each(1, [=] TELAR_STEP(std::size_t) { work.active[tracks.rows] = 0; });

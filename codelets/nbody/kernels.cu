@@ -3,6 +3,6 @@
 
 namespace telar::nbody {
 
-const GpuBodies<Advance, CopyBodies, CountFailed, Looped<Hermite>> step_bodies;
+const GpuBodies<Advance, CopyBodies, CountFailed, CountStrong, Looped<Hermite>> step_bodies;
 
 } // namespace telar::nbody

@@ -42,7 +42,9 @@ struct Moves {
 /// The move that ends one step may come with the one that begins the next.
 struct Advance {
     static constexpr auto name = "kick_drift";
-    static double cost(InOut<Mass> bodies, auto...) { return 60.0 * bodies.rows; }
+    static double cost(InOut<Mass> bodies, auto...) {
+        return 60.0 * static_cast<double>(bodies.rows);
+    }
     TELAR_PORTABLE static void run(Team team, InOut<Mass> bodies, InOut<Motion> motions,
                                    In<Pull> pulls, Move ending, Move move, double step) {
         team.for_each(bodies.rows, [&](std::size_t row) {
@@ -102,6 +104,19 @@ struct CountFailed {
     }
     TELAR_PORTABLE static void run(Team team, Out<double> count, In<Motion> motions) {
         team.sum(motions.rows, count[0], [&](std::size_t row) { return motions[row].failed; });
+    }
+};
+
+/// The pulls that are over a limit, or not numbers.
+struct CountStrong {
+    static constexpr auto name = "count_strong";
+    static double cost(Out<double>, In<Pull> pulls, double) {
+        return 6.0 * static_cast<double>(pulls.rows);
+    }
+    TELAR_PORTABLE static void run(Team team, Out<double> count, In<Pull> pulls, double limit) {
+        team.sum(pulls.rows, count[0], [&](std::size_t row) {
+            return dot(pulls[row].pull, pulls[row].pull) <= limit * limit ? 0.0 : 1.0;
+        });
     }
 };
 

@@ -43,15 +43,6 @@ struct Tables {
 };
 constexpr Tables tables;
 
-template <class T>
-void add_compensated(T& high, T& low, const T& more) {
-    const T term = more + low;
-    const T sum = high + term;
-    const T taken = sum - high;
-    low = (high - (sum - taken)) + (term - taken);
-    high = sum;
-}
-
 class System {
 public:
     System(InOut<Orbit<double>> orbits, const Leg& leg)

@@ -32,13 +32,14 @@ std::vector<Point> read_points(const std::filesystem::path& path);
 struct Forces {
     std::span<const Point> accelerations{};
     std::span<const double> potentials{};
+    double softening = 0; ///< Of every body; 0 is left out.
 };
 
 /// Throws InputError for an unknown extension, and Error if its module cannot be loaded.
 void check_body_format(const std::filesystem::path& output);
 
 /// Writes CSV (.csv, or no extension), Gadget HDF5 (.hdf5, .h5) or NBabel text (.txt), which has no
-/// room for the time, the types or the forces. A failure leaves an earlier file whole.
+/// room for the time, the types or `forces`. A failure leaves an earlier file whole.
 void write_bodies(const std::filesystem::path& path, const Bodies& bodies,
                   const Forces& forces = {});
 

@@ -24,7 +24,7 @@ public:
           shape_(runtime, 1, 1), points_(runtime, Points<T>::rows, bodies + Points<T>::padding),
           sorted_(runtime, bodies, share_rows(grain, bodies)) {}
 
-    void apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, const Scheme& scheme) override {
+    void apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, Scheme scheme) override {
         const Hints hints = grain_.hints();
         for (const auto& tile : order_) {
             runtime_.submit<Looped<BuildTree>>(hints, tile, nodes_.beside(tile),
@@ -36,6 +36,7 @@ public:
             pulls.generate([&](std::size_t) { return Pull{{nan, nan, nan}, nan}; });
             return;
         }
+        scheme.careful = scheme.law.support > 0 || (shape.piled != 0 && scheme.law.skips);
         make_room(shape.nodes(), scheme);
         for (const auto& tile : points_) {
             runtime_.submit<Looped<Ascend<T>>>(

@@ -18,8 +18,7 @@ public:
 
     /// Sets the pull on each body of all the others. It waits for the tree. Where unsoftened
     /// masses lie on one point their pulls are not finite; if they are many, no pull is.
-    virtual void apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls,
-                       const Scheme& scheme) = 0;
+    virtual void apply(const Tiled<Mass>& bodies, const Tiled<Pull>& pulls, Scheme scheme) = 0;
 };
 
 } // namespace telar::laplace

@@ -9,7 +9,7 @@ namespace telar::nbody {
 namespace {
 
 Phase phase_of(const Track& track) {
-    return {track.at, track.velocity};
+    return {track.at.high, track.velocity};
 }
 Phase phase_of(const Orbit<double>& orbit) {
     return {orbit.at.high, orbit.velocity.high};
@@ -32,8 +32,13 @@ public:
             start.census.refuse_coincidence();
         }
         const Gravity& gravity = state.options.forces.gravity;
-        leg_ = {softened(gravity, 1), start.census.sources, state.options.eta.value_or(0),
-                state.options.step.value_or(0), state.options.least_step.value_or(0)};
+        leg_ = {softened(gravity, 1),
+                start.census.sources,
+                gravity.constant * start.census.mass,
+                1 / choice_.law.scale,
+                state.options.eta.value_or(0),
+                state.options.step.value_or(0),
+                state.options.least_step.value_or(0)};
         for (std::size_t index = 0; Row & row : rows_.write()) {
             row = saved ? unpack<Row>(state.tracks, index)
                         : make(start.phase(index), gravity.constant * start.census.mass_of(index));
@@ -121,7 +126,7 @@ std::unique_ptr<Stepper> make_hermite(const Start& start) {
         start.census.rows * start.census.sources > 20'000'000 ? Where::gpu : Where::cpu;
     return std::make_unique<Adaptive<Looped<Hermite>, Track>>(
         start, *options.step, where, [](const Phase& phase, double mass) {
-            return Track{phase[0], phase[1], {}, {}, mass, 0, 0};
+            return Track{{phase[0], {}}, phase[1], {}, {}, mass, 0, 0};
         });
 }
 

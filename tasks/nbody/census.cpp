@@ -15,7 +15,7 @@ constexpr double largest = 1e60;
 struct Totals {
     Box box;
     double mass = 0;
-    double lightest = largest;
+    double lightest = largest, heaviest = 0;
     std::size_t massless = 0;
 };
 
@@ -53,6 +53,7 @@ Totals survey(const Bodies& bodies, const Crew& crew) {
             part.box.include(bodies.positions[index]);
             part.mass += mass;
             part.lightest = mass > 0 ? std::min(part.lightest, mass) : part.lightest;
+            part.heaviest = std::max(part.heaviest, mass);
             part.massless += mass > 0 ? 0 : 1;
         }
         parts[range.begin / grain] = part;
@@ -61,7 +62,7 @@ Totals survey(const Bodies& bodies, const Crew& crew) {
         a.box.include(b.box.low);
         a.box.include(b.box.high);
         return Totals{a.box, a.mass + b.mass, std::min(a.lightest, b.lightest),
-                      a.massless + b.massless};
+                      std::max(a.heaviest, b.heaviest), a.massless + b.massless};
     });
 }
 
@@ -109,6 +110,7 @@ Census::Census(const Bodies& bodies, std::span<const Point> targets, const Gravi
     rows = targets.empty() ? bodies.size() : sources + targets.size();
     wanted = {targets.empty() ? 0 : sources, rows};
     mass = totals.mass;
+    heaviest = totals.heaviest;
     planar = totals.box.side(2) == 0 &&
              std::ranges::all_of(bodies.velocities,
                                  [](const Point& velocity) { return velocity[2] == 0; });

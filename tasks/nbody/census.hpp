@@ -33,7 +33,7 @@ public:
     std::size_t sources = 0;
     std::size_t rows = 0;
     Range wanted; ///< The rows whose pulls are.
-    double mass = 0;
+    double mass = 0, heaviest = 0;
     double size = 1;      ///< About half of the bodies lie so near `law.origin`.
     bool planar = false;  ///< Whether every z is the same, and stays so.
     bool moderate = true; ///< Whether single precision spans the lengths and the masses.

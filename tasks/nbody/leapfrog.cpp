@@ -8,6 +8,14 @@ namespace {
 /// The forces are measured, and tightened if need be, before every step that is a multiple of this.
 constexpr std::size_t check_interval = 256;
 
+/// A step that the system has set is looked at again after so many.
+constexpr std::size_t review_interval = 4;
+
+/// As checkpoints hold it.
+struct SavedClock {
+    double steps, step, taken, reach;
+};
+
 Moves moves_of(const std::string& integrator, double h) {
     if (integrator == "dkd") {
         return {{{{0, h / 2}, {h, h / 2}}}, 2};
@@ -34,8 +42,10 @@ public:
         const bool saved = !state.tracks.empty();
         if (saved) {
             require_saved<Phase>(state.tracks, start.census.rows);
-            require_saved<double>(state.clock, 1);
-            steps_ = static_cast<std::size_t>(state.clock[0]);
+            require_saved<SavedClock>(state.clock, 1);
+            const auto clock = unpack<SavedClock>(state.clock);
+            steps_ = static_cast<std::size_t>(clock.steps);
+            std::tie(step_, taken_, reach_) = std::tie(clock.step, clock.taken, clock.reach);
         }
         const auto phase = [&](std::size_t row) {
             return saved ? unpack<Phase>(state.tracks, row) : start.phase(row);
@@ -47,34 +57,35 @@ public:
             attraction_.apply(data_.bodies, data_.pulls, false);
         } else {
             check([&] { start.census.refuse_coincidence(); });
-            const double strongest = strongest_pull();
-            if (!std::isfinite(strongest)) {
+            if (any<CountStrong>(data_.pulls, 1e150)) {
                 start.census.refuse_coincidence();
             }
-            choose_step(start, strongest);
+            choose_step(start);
         }
-        step_ = state.options.step.value_or(1);
     }
 
     Progress advance(double elapsed, double flops) override {
-        const std::size_t last = std::max(steps_, whole_steps(elapsed));
-        const Moves moves = moves_of(integrator_, step_);
-        const double each = (moves.count - 1) * (attraction_.flops() + 1e3);
-        const std::size_t end =
-            steps_ + static_cast<std::size_t>(
-                         std::min(static_cast<double>(last - steps_), std::ceil(flops / each)));
-        while (steps_ < end) {
+        while (steps_ < whole_steps(elapsed) && flops > 0) {
+            const Moves moves = moves_of(integrator_, step_);
+            const double each = (moves.count - 1) * (attraction_.flops() + 1e3);
             const bool checks = !attraction_.choice().exact();
             if (checks && steps_ % check_interval == 0 && checked_ != steps_) {
                 check({});
             }
-            const std::size_t next =
-                checks ? std::min(end, (steps_ / check_interval + 1) * check_interval) : end;
+            auto count = static_cast<double>(whole_steps(elapsed) - steps_);
+            if (const std::size_t interval = reach_ > 0 ? review_interval : check_interval;
+                checks || reach_ > 0) {
+                count = std::min(count, static_cast<double>(interval - steps_ % interval));
+            }
+            count = std::min(count, std::ceil(flops / each));
+            const std::size_t next = steps_ + static_cast<std::size_t>(count);
             take(data_, moves, {steps_, next});
             steps_ = next;
+            taken_ += count;
+            flops -= count * each;
+            review_step();
         }
-        const auto steps = static_cast<double>(steps_);
-        return {steps * step_, steps_ == last, steps, step_};
+        return {static_cast<double>(steps_) * step_, steps_ >= whole_steps(elapsed), taken_, step_};
     }
 
     void visit(std::optional<double> elapsed,
@@ -95,7 +106,7 @@ public:
     }
 
     void save(RunState& state) const override {
-        state.clock = {static_cast<double>(steps_)};
+        state.clock = {static_cast<double>(steps_), step_, taken_, reach_};
         state.tracks.resize(6 * data_.bodies.rows());
         visit(data_, [&](std::size_t row, const Phase& phase) { pack(state.tracks, row, phase); });
     }
@@ -146,24 +157,37 @@ private:
         }
     }
 
-    double strongest_pull() const {
-        double squared = 0;
-        read({}, data_.pulls, {0, data_.pulls.rows()}, [&](std::size_t, const Pull& pull) {
-            const double own = dot(pull.pull, pull.pull);
-            squared = own > squared || std::isnan(own) ? own : squared;
-        });
-        return std::sqrt(squared);
+    /// Whether the codelet counts anything in these tiles.
+    template <class Count, class T, class... More>
+    bool any(const Tiled<T>& tiles, More... more) {
+        std::vector<Tile<double>> counts;
+        counts.reserve(tiles.tiles());
+        for (const auto& tile : tiles) {
+            runtime_.submit<Count>(attraction_.hints(),
+                                   counts.emplace_back(runtime_, 1, 1, tile.owner()), tile,
+                                   more...);
+        }
+        return reduce(runtime_, counts, attraction_.hints()).read()[0] > 0;
     }
 
-    /// Gadget's rule for the hardest pulled body, and a small part of a crossing, as a power of
-    /// two.
-    static void choose_step(const Start& start, double strongest) {
+    /// The default is a power of two, and a small part of a crossing.
+    void choose_step(const Start& start) {
         RunOptions& options = start.state.options;
         const double eta = *(options.eta = options.eta.value_or(0.025));
-        const double step =
-            std::fmin(std::sqrt(2 * eta * options.forces.gravity.softening / strongest),
-                      eta / 2 * crossing_time(start.census, start.phase));
-        options.step = options.step.value_or(std::ldexp(1, std::ilogb(step)));
+        step_ = options.step.value_or(
+            std::ldexp(1, std::ilogb(eta / 2 * crossing_time(start.census, start.phase))));
+        reach_ = options.step ? 0 : 2 * eta * options.forces.gravity.softening;
+        review_step();
+        options.step = step_;
+    }
+
+    /// Gadget's rule, for the hardest pulled body. The step never grows again.
+    void review_step() {
+        while (reach_ > 0 && steps_ % review_interval == 0 && steps_ >> 50 == 0 && step_ > 1e-70 &&
+               any<CountStrong>(data_.pulls, reach_ / step_ / step_)) {
+            step_ /= 2;
+            steps_ *= 2;
+        }
     }
 
     void take(const Data& data, const Moves& moves, Range steps) {
@@ -173,13 +197,7 @@ private:
         } else {
             submit_steps(data, moves, steps);
         }
-        std::vector<Tile<double>> counts;
-        counts.reserve(data.motions.tiles());
-        for (const auto& tile : data.motions) {
-            runtime_.submit<CountFailed>(attraction_.hints(),
-                                         counts.emplace_back(runtime_, 1, 1, tile.owner()), tile);
-        }
-        if (reduce(runtime_, counts, attraction_.hints()).read()[0] > 0) {
+        if (any<CountFailed>(data.motions)) {
             throw trouble(data);
         }
     }
@@ -224,7 +242,9 @@ private:
     std::string integrator_;
     Data data_;
     double step_ = 0;
-    std::size_t steps_ = 0;
+    std::size_t steps_ = 0; ///< The time, in steps of the present length.
+    double taken_ = 0;
+    double reach_ = 0; ///< The most that a pull times the step's square may be; 0 if that is fixed.
     std::optional<std::size_t> checked_;
 };
 

@@ -1,4 +1,3 @@
-#include <telar/codelets/nbody/adaptive.hpp>
 #include <telar/tasks/nbody/stepper.hpp>
 
 #include <fmt/format.h>
@@ -14,6 +13,20 @@ void check_positive(const char* what, std::optional<double> value, double most, 
     require(!value || (*value > 0 && *value <= most), what, value.value_or(0), must);
 }
 
+const tuning::Settings exact_sums{{"method", "direct"}, {"precision", "double"}};
+/// Beyond so many softened masses a system is smooth, and needs no exact forces.
+constexpr std::size_t most_grainy = 2000;
+
+std::string default_integrator(const RunOptions& options, const Census& census) {
+    const auto& [gravity, tolerance, knobs, check] = options.forces;
+    const bool rough = tolerance.value_or(0) > 1e-12 || !std::ranges::includes(exact_sums, knobs);
+    if (options.step || (gravity.softening > 0 && (rough || census.sources > most_grainy))) {
+        return "kdk";
+    }
+    // Planets go round thousands of times, over which Hermite's errors add up.
+    return census.sources <= 32 || census.heaviest > census.mass / 2 ? "radau15" : "hermite4";
+}
+
 /// Checked, with the integrator, the direction and the tolerance filled in.
 RunOptions resolved(RunOptions options, const Census& census) {
     const bool soft = options.forces.gravity.softening > 0;
@@ -25,24 +38,24 @@ RunOptions resolved(RunOptions options, const Census& census) {
     check_positive("the least step", options.least_step, 1e300, "positive");
     check_positive("eta", options.eta, 1, "over 0 and at most 1");
     tuning::Settings& knobs = options.forces.knobs;
-    const bool approximate = options.forces.tolerance.value_or(0) > 1e-12 || !knobs.empty();
-    if (options.integrator.empty() && !options.step &&
-        !(soft && (approximate || census.sources > 32))) {
-        options.integrator = census.sources > 32 ? "hermite4" : "radau15";
+    if (options.integrator.empty()) {
+        options.integrator = default_integrator(options, census);
     }
-    options.integrator = options.integrator.empty() ? "kdk" : options.integrator;
     tuning::candidates(
         {{"integrator", {"kdk", "dkd", "yoshida4", "taylor", "hermite4", "radau15"}}},
         {{"integrator", options.integrator}});
     if (adapts(options)) {
-        knobs.insert({{"method", "direct"}, {"precision", "double"}});
-        if (knobs != tuning::Settings{{"method", "direct"}, {"precision", "double"}}) {
+        knobs.insert(exact_sums.begin(), exact_sums.end());
+        if (knobs != exact_sums) {
             throw InputError(options.integrator + " sums directly in double precision; for other "
                                                   "forces give a step, or the integrator kdk");
         }
     } else if (!options.step && !soft) {
         throw InputError(options.integrator + " needs a step, or a softening to choose one by");
-    } else if (soft && census.sources > Choice::most_exact && knobs.empty()) {
+    } else if (options.least_step) {
+        throw InputError("only hermite4 and radau15 have a least step");
+    } else if (soft && census.sources > most_grainy &&
+               (knobs.empty() || !std::ranges::includes(exact_sums, knobs))) {
         options.forces.tolerance = options.forces.tolerance.value_or(1e-3);
     }
     return options;
@@ -186,9 +199,10 @@ struct Simulation::Parts {
             const std::size_t other = nearest_mass(collect({}), body(trouble.rows[0]));
             throw NumericalError(fmt::format(
                 "at t = {:.10g} bodies {} and {} collide, or form a binary too hard to follow: the "
-                "step falls to {:.2g}, under the least, {:.2g}. Soften the forces",
+                "step falls to {:.2g}, under the least, {:.2g}. Soften the forces{}",
                 time, ids[0], state.bodies.id(other), *trouble.step,
-                state.options.least_step.value_or(0)));
+                state.options.least_step.value_or(0),
+                state.options.integrator == "hermite4" ? ", or try radau15" : ""));
         }
         throw NumericalError(
             fmt::format("in the step from t = {:.10g} the pull or the motion of bod{} {}{} is not "
@@ -303,10 +317,11 @@ Forecast forecast(const Bodies& bodies, const RunOptions& options, double span) 
 
 Forecast forecast(const RunState& state, double span) {
     const Bodies masses = masses_of(state);
-    // The default least step is a fixed share of the crossing time, or of a quarter of it.
-    const double crossing = 4 * state.options.least_step.value_or(1) / finest_step;
-    return forecast_of(Census(masses, {}, state.options.forces.gravity), saved_choice(state),
-                       state.options, span, crossing);
+    const Census census(masses, {}, state.options.forces.gravity);
+    const Choice choice = saved_choice(state);
+    const double crossing =
+        1 / std::sqrt(choice.law.constant * census.mass * std::pow(choice.law.scale, 3));
+    return forecast_of(census, choice, state.options, span, crossing);
 }
 
 } // namespace telar::nbody

@@ -8,10 +8,10 @@ namespace telar::nbody {
 
 struct RunOptions {
     /// `hermite4` and `radau15` sum directly in double precision. With softening the tolerance of
-    /// more than 30,000 masses is 1e-3 by default.
+    /// more than 2,000 masses is otherwise 1e-3 by default.
     ForceOptions forces{};
-    /// kdk, dkd, yoshida4, taylor, hermite4 or radau15. The default is kdk if a step is given; else
-    /// radau15 up to 32 masses; else kdk with softening, and hermite4 without.
+    /// kdk, dkd, yoshida4, taylor, hermite4 or radau15. The default is kdk if a step is given, and
+    /// otherwise suits the system: docs/nbody.md says how.
     std::string integrator{};
     /// The step, or the longest one for hermite4 and radau15. By default the system sets it.
     std::optional<double> step{};

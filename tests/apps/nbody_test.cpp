@@ -64,6 +64,9 @@ TEST_CASE("nbody run writes the end, snapshots and a log") {
     CHECK(log[2][5] == doctest::Approx(1).epsilon(1e-14));
     CHECK(log[3][5] == doctest::Approx(1).epsilon(1e-14));
 
+    shop.nbody("run s_0001.csv --until 2 --snapshots s.csv --every 1");
+    CHECK_HAS(shop.nbody("run s_0002.csv --until -1 --snapshots s.csv --every 0.25", 2),
+              "t = 0.5 would replace");
     shop.nbody("run end.csv --until -1 -o back.csv");
     CHECK(gap(shop.bodies("back.csv").positions[1], on_circle(-1)) < 1e-14);
     CHECK_HAS(shop.nbody("run binary.csv --until 20 --integrator taylor --step 0.1 -o end.csv"),
@@ -71,6 +74,16 @@ TEST_CASE("nbody run writes the end, snapshots and a log") {
     if (has_module("cairo")) {
         shop.nbody("run plummer:100 --until 0.1 --plot run.png -o end.csv");
         CHECK(shop.read("run.png").starts_with("\x89PNG"));
+    }
+}
+
+TEST_CASE("a snapshot keeps its run's softening") {
+    const Observatory shop;
+    for (const std::string name : {"s.csv", "s.hdf5"}) {
+        if (name == "s.csv" || has_module("hdf5")) {
+            shop.nbody("run binary.csv --until 1 --softening 0.25 -o " + name);
+            CHECK_HAS(shop.nbody("run " + name + " --until 2"), "Plummer softening 0.25");
+        }
     }
 }
 
@@ -117,6 +130,9 @@ TEST_CASE("a checkpoint serves its own run alone, and a damaged one is refused")
     CHECK_HAS(shop.nbody("run run.ckpt --until 2 --step 0.1", 2), "start from a snapshot");
     CHECK_HAS(shop.nbody("run run.ckpt --until 0.1", 2), "does not come to");
     CHECK(shop.read("run.ckpt") == stored);
+    CHECK_HAS(shop.nbody("convert run.ckpt", 2), "is a checkpoint");
+    shop.nbody("run run.ckpt --until 2 --checkpoint other.ckpt");
+    CHECK(start_time(shop.nbody("run run.ckpt --until 2 --checkpoint other.ckpt")) > 1);
     shop.nbody("run run.ckpt --until 3 -o end.csv");
     CHECK(gap(shop.bodies("end.csv").positions[1], on_circle(3)) < 1e-14);
 
@@ -156,6 +172,11 @@ TEST_CASE("a collision exits with 3, and keeps what was reached") {
     CHECK(shop.bodies("end.stopped.csv").time == 2);
     CHECK(read_columns(shop / "log.csv", {"t"})[0].size() == 3);
     CHECK(shop.json("r.json")["result"]["finished"] == false);
+
+    const std::string stopped = shop.read("end.stopped.csv");
+    shop.nbody("run end.stopped.csv --until 3 -o end.csv", 3);
+    CHECK(shop.read("end.stopped.csv") == stopped);
+    CHECK(shop.bodies("end.stopped.stopped.csv").time > 2);
 }
 
 TEST_CASE("bad N-body usage exits with 2 and names the cause") {

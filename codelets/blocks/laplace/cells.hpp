@@ -13,6 +13,8 @@ struct Scheme {
     std::uint32_t leaf = 32;
     double error = 1e-3; ///< Of one interaction, over the acceleration where it acts.
     double angle = 0.9;  ///< The most that two radii may be of their distance.
+    /// Whether near sources may be inside the spline, or lie on a target in another leaf.
+    bool careful = false;
 
     bool soft() const { return law.plummer > 0; }
 };
@@ -35,6 +37,10 @@ void with_series(const Scheme& scheme, Use use) {
     among(std::false_type{}, Orders<T, false>{});
     among(std::true_type{}, Orders<T, true>{});
 }
+
+/// No radius is less, so that lengths can be divided by it.
+template <class T>
+inline constexpr T least_radius = sizeof(T) == 4 ? 1e-18 : 1e-150;
 
 template <class T>
 struct alignas(16) Ball {
@@ -123,9 +129,6 @@ struct Summarise {
     Bounds<T>* boxes;
     const Node* nodes;
 
-    /// No radius is less, so that lengths can be divided by it.
-    static constexpr T least_radius = sizeof(T) == 4 ? 1e-18 : 1e-150;
-
     TELAR_PORTABLE static T raised(T base) {
         T power = base;
         unroll<S::order - 1>([&](int) { power *= base; });
@@ -144,7 +147,7 @@ struct Summarise {
             Vector<T> offset = tree.points.from(ball.centre, body);
             ball.radius = std::max(ball.radius, dot(offset, offset));
         }
-        ball.radius = std::sqrt(ball.radius) + least_radius;
+        ball.radius = std::sqrt(ball.radius) + least_radius<T>;
         Moments<S> moments;
         for (std::uint32_t body = node.first; body < end; ++body) {
             Vector<T> back = -1 / ball.radius * tree.points.from(ball.centre, body);
@@ -170,7 +173,7 @@ struct Summarise {
         const T rounding =
             2 * std::numeric_limits<T>::epsilon() * std::sqrt(dot(ball.centre, ball.centre));
         ball.radius =
-            std::min(ball.radius, std::sqrt(dot(side, side)) / 2 + rounding + least_radius);
+            std::min(ball.radius, std::sqrt(dot(side, side)) / 2 + rounding + least_radius<T>);
         Moments<S> moments;
         for (std::uint32_t child = node.child; child < node.child + 2; ++child) {
             Ball<T> part = balls[child];
@@ -203,7 +206,9 @@ private:
 template <class T>
 struct Ascend {
     static constexpr auto name = "ascend";
-    static double cost(Out<T> points, auto...) { return 1500.0 * points.columns; }
+    static double cost(Out<T> points, auto...) {
+        return 1500.0 * static_cast<double>(points.columns);
+    }
 
     template <class Loops, class S>
     static void climb(Loops& loops, Summarise<S> summarise, const Shape& shape,

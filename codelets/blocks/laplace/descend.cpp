@@ -77,8 +77,7 @@ protected:
         std::size_t staged = 0;
         const auto flush = [&] {
             unroll<4>([&](int k) { simd::store<V>(&stage_[k][staged], V(k == 0 ? remote : 0)); });
-            (scheme.law.support > 0 ? sum_staged<true>(leaf, staged)
-                                    : sum_staged<false>(leaf, staged));
+            (scheme.careful ? sum_staged<true>(leaf, staged) : sum_staged<false>(leaf, staged));
             staged = 0;
         };
         for (std::size_t index = sources.begin; index < sources.end; ++index) {
@@ -108,7 +107,7 @@ private:
     static constexpr int rows = sizeof(V) >= 64 ? 3 : 2;
     static constexpr std::size_t most_staged = 4096 / sizeof(T);
 
-    template <bool Spline>
+    template <bool Careful>
     [[gnu::flatten, gnu::noinline]] void sum_staged(const Ball<T>& leaf, std::size_t staged) {
         Softening<T> soft = softening;
         for (std::uint32_t row = 0; leaf.link + row < leaf.end(); row += rows) {
@@ -122,14 +121,15 @@ private:
             for (std::size_t first = 0; first < staged; first += width) {
                 std::array<V, 4> source;
                 unroll<4>([&](int k) { source[k] = simd::load<V>(&stage_[k][first]); });
-                unroll<rows>([&](int r) { add_near<Spline>(fields[r], targets[r], source, soft); });
+                unroll<rows>(
+                    [&](int r) { add_near<Careful>(fields[r], targets[r], source, soft); });
             }
             unroll<rows>([&](int r) { sums[row + r] = sums[row + r] + fields[r].total(); });
         }
     }
 
     List pending_;
-    alignas(64) std::array<std::array<T, most_staged + 2 * width>, 4> stage_;
+    alignas(64) std::array<std::array<T, most_staged + 2UL * width>, 4> stage_;
 };
 
 template <class S>

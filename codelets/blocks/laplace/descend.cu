@@ -124,7 +124,7 @@ private:
 };
 
 /// A block of one warp for each leaf. A lane has every fourth target, and every eighth source.
-template <class T, bool Spline>
+template <class T, bool Careful>
 __global__ void __launch_bounds__(warp_size, sizeof(T) == 4 ? 20 : 8)
     sum_near(const __grid_constant__ Walk<T> walk, Field<T>* fields) {
     constexpr int teams = 4;
@@ -169,7 +169,7 @@ __global__ void __launch_bounds__(warp_size, sizeof(T) == 4 ? 20 : 8)
                 unroll<team_size>([&](unsigned k) {
                     if (teams * k < rows) {
                         unroll<teams>([&](int s) {
-                            add_near<Spline>(sums[k], targets[k], own[s], walk.softening);
+                            add_near<Careful>(sums[k], targets[k], own[s], walk.softening);
                         });
                     }
                 });
@@ -187,7 +187,7 @@ __global__ void __launch_bounds__(warp_size, sizeof(T) == 4 ? 20 : 8)
         if (body < leaf.end() && body >= walk.bodies.begin && body < walk.bodies.end) {
             fields[body - walk.bodies.begin] =
                 Field<T>{{total[0], total[1], total[2]}, total[3]} +
-                own_at<Spline, T>(points, leaf, body, walk.softening);
+                own_at<Careful, T>(points, leaf, body, walk.softening);
         }
     }
 }
@@ -281,7 +281,7 @@ void descend(Gpu& gpu, Walk<T> walk, const Shape& shape, Pull* pulls) {
                 walk, level, locals);
         }
     }
-    const auto near = walk.scheme.law.support > 0 ? sum_near<T, true> : sum_near<T, false>;
+    const auto near = walk.scheme.careful ? sum_near<T, true> : sum_near<T, false>;
     near<<<leaves, warp_size, 0, gpu.stream>>>(walk, fields);
     const dim3 grid(divide_up(leaves, warps_per_block), divide_up(walk.scheme.leaf, warp_size));
     finish<S><<<grid, block_size, 0, gpu.stream>>>(walk, leaves, locals, fields, pulls);

@@ -11,7 +11,7 @@ template <class T>
 struct Descend {
     static constexpr auto name = "descend";
     static double cost(Out<Pull> pulls, std::size_t, double each, auto...) {
-        return each * pulls.rows;
+        return each * static_cast<double>(pulls.rows);
     }
     /// `each` is the cost of a body.
     static void cpu(Out<Pull> pulls, std::size_t first, double each, In<T> points,
@@ -72,11 +72,15 @@ TELAR_PORTABLE std::array<V, 4> near_source(const Site<V>& site, V mass, const V
     return {simd::select(mass == V(0), V(remote), at.x), at.y, at.z, mass};
 }
 
-template <bool Spline, class V, class T, class Source>
+template <bool Careful, class V, class T, class Source>
 TELAR_PORTABLE void add_near(Field<V>& field, const Vector<V>& target, const Source& source,
                              const Softening<T>& softening) {
     Vector<V> d = Vector<V>{source[0], source[1], source[2]} - target;
-    add(field, d, softening.template strength<Spline>(softening.squared(d)), source[3]);
+    const V squared = softening.squared(d);
+    add(field, d,
+        Careful ? softening.template guarded<true>(squared, source[3] != V(0))
+                : softening.template strength<false>(squared),
+        source[3]);
 }
 
 /// At a leaf's bodies from this one on, the pull of its others.

@@ -83,8 +83,13 @@ public:
 
     /// For the children, once all sources are judged.
     TELAR_PORTABLE Guess<T> guess() const {
-        const T inverse = simd::rsqrt(target_.radius * target_.radius + plummer_);
-        const T own = target_.weight * inverse * inverse * (inverse * target_.radius);
+        const T squared = target_.radius * target_.radius;
+        const T inverse = simd::rsqrt(squared + plummer_ + support_ * support_);
+        // Bodies that lie on one point do not pull each other.
+        const T rounding = 4 * std::numeric_limits<T>::epsilon();
+        const bool point = squared <= rounding * rounding * dot(target_.centre, target_.centre) +
+                                          4 * least_radius<T> * least_radius<T>;
+        const T own = point ? 0 : target_.weight * inverse * inverse * (inverse * target_.radius);
         Vector<T> done = inherited_ + Field<V>{done_, V(0)}.total().pull;
         Vector<T> all = done + Field<V>{waiting_, V(0)}.total().pull;
         return {done, std::sqrt(dot(all, all) + own * own)};

@@ -14,6 +14,13 @@ struct Power {
     int x, y, z;
 
     TELAR_PORTABLE constexpr int degree() const { return x + y + z; }
+    /// Along the axis of the least power, whose recurrence needs the fewest others.
+    TELAR_PORTABLE constexpr Power step_down() const {
+        if (z > 0 && (x == 0 || z <= x) && (y == 0 || z <= y)) {
+            return {0, 0, -1};
+        }
+        return y > 0 && (x == 0 || y <= x) ? Power{0, -1, 0} : Power{-1, 0, 0};
+    }
     TELAR_PORTABLE constexpr friend Power operator+(Power a, Power b) {
         return {a.x + b.x, a.y + b.y, a.z + b.z};
     }
@@ -68,13 +75,10 @@ TELAR_PORTABLE auto derivatives(const Vector<V>& unit) {
         unroll<count - 1>([&](auto back) {
             constexpr int place = count - 1 - decltype(back)::value;
             constexpr Power k = All::power(place);
-            // Along the axis of the least power, which needs the fewest others.
-            constexpr bool z = k.z > 0 && (k.x == 0 || k.z <= k.x) && (k.y == 0 || k.z <= k.y);
-            constexpr bool y = !z && k.y > 0 && (k.x == 0 || k.y <= k.x);
-            constexpr Power down{z || y ? 0 : -1, y ? -1 : 0, z ? -1 : 0};
+            constexpr Power down = k.step_down();
             constexpr int rest = -(down.x * k.x + down.y * k.y + down.z * k.z) - 1;
-            const V& across = y ? unit.y : unit.x;
-            d[place] = (z ? unit.z : across) * std::get<All::place(k + down)>(d);
+            const V& across = down.y != 0 ? unit.y : unit.x;
+            d[place] = (down.z != 0 ? unit.z : across) * std::get<All::place(k + down)>(d);
             if constexpr (rest > 0) {
                 d[place] = d[place] + V(rest) * std::get<All::place(k + down + down)>(d);
             }

@@ -91,7 +91,9 @@ TELAR_PORTABLE inline std::uint32_t first_key(const std::uint64_t* keys, std::ui
 /// again by later digits. `nodes` has room for twice the bodies.
 struct BuildTree {
     static constexpr auto name = "tree";
-    static double cost(Out<std::uint32_t> order, auto...) { return 1000.0 * order.rows; }
+    static double cost(Out<std::uint32_t> order, auto...) {
+        return 1000.0 * static_cast<double>(order.rows);
+    }
 
     struct Crowds {
         std::uint32_t apart = 0, piled = 0;
@@ -109,6 +111,18 @@ struct BuildTree {
              1e-20 * std::max({std::abs(box.low.x), std::abs(box.low.y), std::abs(box.low.z)})});
         const double scale = std::ldexp(1, Keys::first_digits - 2 - std::ilogb(1.001 * largest));
         return {scale, Keys::floor(scale * box.low)};
+    }
+
+    /// The bodies of the first child. If all keys are the same it is none, or `anyhow` a half.
+    TELAR_PORTABLE static std::uint32_t left_of(const Node& node, const std::uint64_t* keys,
+                                                bool anyhow) {
+        const std::uint64_t last = keys[node.first + node.count - 1];
+        std::uint64_t below = keys[node.first] ^ last;
+        if (below == 0) {
+            return anyhow ? node.count / 2 : 0;
+        }
+        unroll<6>([&](int step) { below |= below >> (1 << step); });
+        return first_key(keys, node.first, node.count, last & ~(below >> 1)) - node.first;
     }
 
     /// Splits the leaves that are too full and whose keys differ, or with `anyhow` all of those.
@@ -132,16 +146,10 @@ struct BuildTree {
                         return;
                     }
                     const Node node = nodes[index];
-                    const std::uint64_t last = keys[node.first + node.count - 1];
-                    std::uint64_t below = keys[node.first] ^ last;
-                    if (below == 0 && !anyhow) {
+                    const std::uint32_t left = left_of(node, keys, anyhow);
+                    if (left == 0) {
                         return;
                     }
-                    unroll<6>([&](int step) { below |= below >> (1 << step); });
-                    const std::uint32_t left =
-                        below == 0 ? node.count / 2
-                                   : first_key(keys, node.first, node.count, last & ~(below >> 1)) -
-                                         node.first;
                     const std::uint32_t child = first + count + claim(next.count, 2);
                     nodes[index].child = child;
                     nodes[child] = {node.first, left, 0, index};
@@ -206,7 +214,7 @@ struct BuildTree {
                 indices[at] = order[at];
             });
             digits.scale *= 1 << Keys::later_digits;
-            pairs.bits = 3 * Keys::later_digits + std::bit_width(count);
+            pairs.bits = 3 * Keys::later_digits + static_cast<int>(std::bit_width(count));
         }
         loops.each(1, [=] TELAR_STEP(std::size_t) {
             shape[0].depth = depth;

@@ -210,12 +210,15 @@ void write_body_table(std::ostream& stream, const Bodies& bodies, const Forces& 
     const bool moving = bodies.velocities.size() == bodies.size();
     const bool mixed =
         std::ranges::adjacent_find(bodies.types, std::not_equal_to{}) != bodies.types.end();
-    const std::string row_end = bodies.time == 0 ? "\n" : fmt::format(",{}\n", bodies.time);
+    const auto unless_zero = [](double value) {
+        return value == 0 ? "" : fmt::format(",{}", value);
+    };
+    const std::string row_end = unless_zero(forces.softening) + unless_zero(bodies.time) + "\n";
     Printer out(stream);
-    out.text("id,m,x,y,z{}{}{}{}{}\n", moving ? ",vx,vy,vz" : "",
+    out.text("id,m,x,y,z{}{}{}{}{}{}\n", moving ? ",vx,vy,vz" : "",
              forces.accelerations.empty() ? "" : ",ax,ay,az",
              forces.potentials.empty() ? "" : ",phi", mixed ? ",type" : "",
-             bodies.time == 0 ? "" : ",t");
+             forces.softening == 0 ? "" : ",eps", bodies.time == 0 ? "" : ",t");
     const auto write = [&](const Point& vector) {
         out.text(",{},{},{}", vector[0], vector[1], vector[2]);
     };

@@ -121,6 +121,10 @@ BodyFile read_gadget(const fs::path& path, const GadgetFormat& format) {
     file.cosmological =
         whole.comoving || whole.box_size > 0 || (whole.omega_matter > 0 && whole.redshift > 0);
 
+    if (whole.softening != 0) {
+        file.softening = {whole.softening, whole.softening};
+    }
+
     Bodies& bodies = file.bodies;
     bodies.time = whole.time;
     bodies.masses.reserve(whole.count());

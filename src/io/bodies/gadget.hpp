@@ -13,7 +13,7 @@ struct GadgetHeader {
     std::array<std::uint64_t, gadget_types> counts{}; ///< In this file.
     std::array<std::uint32_t, gadget_types> totals{}; ///< In the whole set, modulo 2³².
     std::array<double, gadget_types> masses{};        ///< 0 where each body has its own.
-    double time = 0, redshift = 0, box_size = 0, omega_matter = 0;
+    double time = 0, redshift = 0, box_size = 0, omega_matter = 0, softening = 0;
     bool comoving = false;
     std::int64_t files = 1;
     std::uint64_t velocities = 0, ids = 0; ///< How many bodies have them.

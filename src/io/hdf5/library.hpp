@@ -14,6 +14,7 @@ inline constexpr const char* order_name = "InputOrder";
 
 /// Marks a BoxSize that is there for yt's sake, and is no periodic box.
 inline constexpr const char* isolated_name = "Isolated";
+inline constexpr const char* softening_name = "CommonSoftening";
 
 /// Sole use of the library, which prints no errors meanwhile.
 class Session {

@@ -135,6 +135,7 @@ void inspect(hid_t file, GadgetHeader& header) {
     header.time = number(file, "Time");
     header.redshift = number(file, "Redshift");
     header.box_size = number(file, isolated_name) == 0 ? number(file, "BoxSize") : 0;
+    header.softening = number(file, softening_name);
     header.omega_matter = number(file, "Omega0");
     header.comoving = number(file, "ComovingIntegrationOn") != 0;
     header.files = static_cast<std::int64_t>(

@@ -44,7 +44,7 @@ double box_size(const Bodies& bodies) {
     return reach > 0 ? 4 * reach : 1;
 }
 
-void write_header(hid_t file, const Counts& counts, const Bodies& bodies) {
+void write_header(hid_t file, const Counts& counts, const Bodies& bodies, double softening) {
     // pynbody takes the time from Time_GYR alone, and assumes kpc and km/s for the rest.
     constexpr double gigayears_per_unit = 0.977792;
     const Handle header = create_group(file, "Header");
@@ -55,6 +55,7 @@ void write_header(hid_t file, const Counts& counts, const Bodies& bodies) {
     write_attribute(header, "Time", H5T_NATIVE_DOUBLE, bodies.time);
     write_attribute(header, "Time_GYR", H5T_NATIVE_DOUBLE, bodies.time * gigayears_per_unit);
     write_attribute(header, "BoxSize", H5T_NATIVE_DOUBLE, box_size(bodies));
+    write_attribute(header, softening_name, H5T_NATIVE_DOUBLE, softening);
     write_attribute(header, "HubbleParam", H5T_NATIVE_DOUBLE, 1.0);
     for (const char* name : {"Redshift", "Omega0", "OmegaLambda"}) {
         write_attribute(header, name, H5T_NATIVE_DOUBLE, 0.0);
@@ -125,7 +126,7 @@ void telar_write_hdf5(const std::filesystem::path& path, const Bodies& bodies,
     }
     const Session session;
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, file_access()));
-    write_header(file, counts, bodies);
+    write_header(file, counts, bodies, forces.softening);
     for (std::size_t type = 0; type < gadget_types; ++type) {
         if (counts[type] != 0) {
             write_group(create_group(file, group_name(type)), members[type], bodies, forces);

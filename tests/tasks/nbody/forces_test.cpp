@@ -67,18 +67,18 @@ TEST_SUITE("graphs") {
         Runtime runtime;
         const Bodies bodies = with_massless(cluster(900));
         std::vector<Point> targets = cluster(150, 2).positions;
-        targets[7] = bodies.positions[3];
-        targets[8] = bodies.positions[4]; // which has no mass
+        std::fill_n(targets.begin(), 60, bodies.positions[3]); // more than a leaf holds
+        targets[60] = bodies.positions[4];                     // which has no mass
         for (const ForceOptions& options : {ForceOptions{}, multipoles(1e-4)}) {
             const Forces result = forces_at(runtime, bodies, targets, options);
             Errors errors;
             for (std::size_t index = 0; index < targets.size(); ++index) {
                 errors.add(result, index,
                            bench::reference_pull(bodies, targets[index],
-                                                 index == 7 ? 3 : bodies.size(), {}));
+                                                 index < 60 ? 3 : bodies.size(), {}));
             }
             CHECK(errors.worst() < 3 * options.tolerance.value_or(3e-13));
-            CHECK(result.skipped == 1);
+            CHECK(result.skipped == 60);
         }
     }
 }

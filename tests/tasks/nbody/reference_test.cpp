@@ -61,7 +61,7 @@ TEST_CASE("Hermite's first jerks match their reference") {
         Simulation(runtime, bodies, {.integrator = "hermite4"}).state().tracks;
     const auto exact = read_columns(*data / "nbabel_1k.forces.csv", {"jx", "jy", "jz"});
     for (std::size_t body = 0; body < bodies.size(); ++body) {
-        const double* jerk = &tracks.at(15 * body + 9);
+        const double* jerk = &tracks.at(18 * body + 12);
         const Point reference{exact[0][body], exact[1][body], exact[2][body]};
         REQUIRE(gap({jerk[0], jerk[1], jerk[2]}, reference) < 1e-12 * gap(reference, {}));
     }

@@ -119,6 +119,7 @@ TEST_CASE("neither looking at a run nor resuming it changes a bit of it") {
         INFO(name);
         check(cluster(40), {{}, name, 1.0 / 64}, 1);
     }
+    check(cold_sphere({100}), {{{1, 0.01}}, "dkd"}, 2); // whose step is halved on the way
     check(cluster(800), {{}, "kdk", 1e-3}, 0.0105);
     check(cluster(400), {{{1, 0.01}, 1e-2, {{"method", "fmm"}}}, "kdk", 1e-3}, 0.3);
 }
@@ -152,12 +153,41 @@ TEST_CASE("a vanishing pull or jerk gives a sound first step") {
             CHECK(simulation.progress().steps < 1000);
         }
     }
-    // Softened, because bodies that start at rest fall almost straight through each other.
-    const Bodies cold = cold_sphere({50});
-    RunOptions options{.integrator = "hermite4"};
-    const Gravity gravity = options.forces.gravity = {1, 0.05};
-    const Summary end = summary_of(runtime, evolved(runtime, cold, options, 0.5), gravity);
-    CHECK(std::abs(end.energy_error(summary_of(runtime, cold, gravity))) < 1e-5);
+}
+
+TEST_CASE("by default the energy survives a cold collapse, in which pairs fall almost straight") {
+    Runtime runtime;
+    const auto error = [&](std::size_t count, double softening, double until) {
+        RunOptions options;
+        options.forces.gravity.softening = softening;
+        const auto summary = [&](const Bodies& of) {
+            return summary_of(runtime, of, options.forces.gravity);
+        };
+        const Bodies cold = cold_sphere({count});
+        return std::abs(
+            summary(evolved(runtime, cold, options, until)).energy_error(summary(cold)));
+    };
+    CHECK(error(50, 0, 2) < 1e-4);
+    CHECK(error(300, 0.01, 2) < 1e-4);
+    CHECK(error(2100, 0.01, 1.5) < 5e-3);
+}
+
+TEST_CASE("the default integrator suits the system") {
+    Runtime runtime;
+    const auto chosen = [&](const Bodies& bodies, const ForceOptions& forces = {}) {
+        RunOptions options;
+        options.forces = forces;
+        const tuning::Settings choices = Simulation(runtime, bodies, options).choices();
+        return choices.at("integrator") + " " + choices.at("tolerance");
+    };
+    Bodies planets = cluster(100);
+    CHECK(chosen(planets) == "hermite4 1e-12");
+    CHECK(chosen(planets, {{1, 0.01}, {}, {{"method", "direct"}}}) == "hermite4 1e-12");
+    CHECK(chosen(planets, {{1, 0.01}, 1e-4}) == "kdk 0.0001");
+    CHECK(chosen(cluster(2001), {{1, 0.01}}) == "kdk 0.001");
+    CHECK(chosen(cluster(32)) == "radau15 1e-12");
+    planets.masses[7] = 1000;
+    CHECK(chosen(planets) == "radau15 1e-12");
 }
 
 TEST_CASE("a collision ends the run, with its bodies and its time") {
@@ -186,6 +216,7 @@ TEST_CASE("a run's bad options are refused with their cause") {
     CHECK_HAS(refusal({.integrator = "euler"}), "yoshida4");
     CHECK_HAS(refusal({.integrator = "kdk"}), "needs a step");
     CHECK_HAS(refusal({{.knobs = direct("single")}, "hermite4"}), "double precision");
+    CHECK_HAS(refusal({.step = 1, .least_step = 1}), "least step");
     CHECK_HAS(refusal({}, -1), "goes forwards");
     CHECK_HAS(refusal({.step = 1e-20}), "the number of steps");
     CHECK_HAS(message_of([&] { Simulation(runtime, Bodies{{1}, {{}}}); }), "velocities");
