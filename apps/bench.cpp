@@ -20,25 +20,27 @@ double unix_seconds() {
 
 class Bench final : public Command {
     std::vector<Option> options() override {
-        return {
-            {"--cases,cases", &patterns_, "TEXT",
-             "Run the cases whose names hold any of these (default: all but sweep/ and thesis/)"},
-            {"--list", &list_, "", "Name the cases and stop"},
-            {"--repeats", &settings_.repeats, "N",
-             "Timed runs of each case; the median counts (default 3)"},
-            {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
-            {"--tolerance", &settings_.tolerance, "T",
-             "For the cases nbody/fmm-* and nbody/forces"},
-            {"-o,--output", &output_, "FILE.json", "Write the records"}};
+        return {{"--cases,cases", &patterns_, "TEXT",
+                 "Run the cases whose names hold any of these (default: all); those of sweep/ and "
+                 "thesis/ must begin with it"},
+                {"--list", &list_, "", "Name the cases and stop"},
+                {"--repeats", &settings_.repeats, "N",
+                 "Timed runs of each case after a first one; the median counts (default 3). 0 "
+                 "times the first alone"},
+                {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
+                {"--tolerance", &settings_.tolerance, "T",
+                 "For the cases nbody/fmm-* and nbody/forces"},
+                {"-o,--output", &output_, "FILE.json", "Write the records"}};
     }
 
     std::vector<bench::Case> chosen_cases() const {
         std::vector<bench::Case> cases = bench::all_cases();
         std::erase_if(cases, [&](const bench::Case& each) {
-            const bool named = std::ranges::any_of(patterns_, [&](const std::string& pattern) {
-                return each.name.find(pattern) != std::string::npos;
-            });
             const bool large = each.name.starts_with("sweep/") || each.name.starts_with("thesis/");
+            const bool named = std::ranges::any_of(patterns_, [&](const std::string& pattern) {
+                const std::size_t place = each.name.find(pattern);
+                return large && !list_ ? place == 0 : place != std::string::npos;
+            });
             return patterns_.empty() ? !list_ && large : !named;
         });
         if (cases.empty()) {
@@ -48,9 +50,9 @@ class Bench final : public Command {
     }
 
     void run(const Common& common) override {
-        if (settings_.repeats < 1 || std::isnan(settings_.size) || settings_.size < 1e-3 ||
+        if (settings_.repeats < 0 || std::isnan(settings_.size) || settings_.size < 1e-3 ||
             settings_.size > 1e3) {
-            throw InputError("--repeats must be at least 1, and --size between 0.001 and 1000");
+            throw InputError("--repeats must be at least 0, and --size between 0.001 and 1000");
         }
         require_extension(output_, ".json", "-o");
         const std::vector<bench::Case> cases = chosen_cases();
@@ -73,7 +75,7 @@ class Bench final : public Command {
                                                : runtime.machine().cpu));
         Json watched;
         settings_.watch = [&](const std::function<void()>& runs) {
-            watched["runs"] = settings_.repeats;
+            watched["runs"] = std::max(1, settings_.repeats);
             watched["joules"] = job.joules_of([&] {
                 const double begin = unix_seconds();
                 runs();

@@ -35,14 +35,17 @@ Timing measure(Runtime& runtime, const Settings& settings, const std::function<v
         idle.push_back(1 - (busy_seconds(runtime) - busy_before) / seconds.back());
     };
     runtime.wait();
-    run();
+    const int untimed = settings.repeats > 0 ? 1 : 0;
+    if (untimed > 0) {
+        run();
+    }
     settings.watch([&] {
-        for (int repeat = 0; repeat < settings.repeats; ++repeat) {
+        for (int repeat = 0; repeat < std::max(1, settings.repeats); ++repeat) {
             run();
         }
     });
-    return {median({seconds.begin() + 1, seconds.end()}), seconds[0],
-            median({idle.begin() + 1, idle.end()})};
+    return {median({seconds.begin() + untimed, seconds.end()}), seconds[0],
+            median({idle.begin() + untimed, idle.end()})};
 }
 
 std::vector<Case> all_cases() {

@@ -38,8 +38,8 @@ def machines(setup: Setup) -> None:
     seconds: dict[str, float] = {}
     for name, (ranks, cpus, cards) in layouts.items():
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
-        # A GPU's counter of joules needs a window of seconds.
-        repeats = setup.repeats * (25 if cards else 1)
+        # A GPU's counter of joules needs a window of seconds; one core needs a minute a run.
+        repeats = setup.repeats * (25 if cards else ranks * cpus > 1)
         job = [
             "thesis/nbody-256000",
             "--cpus",
