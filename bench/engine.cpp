@@ -26,7 +26,7 @@ Record overhead(Runtime& runtime, const Settings& settings, int chains) {
     tiles.generate([](std::size_t index) { return index % 3 == 0 ? 0 : 0.5; });
     std::vector<double> own;
     std::vector<double> raw;
-    for (int run = 0; run < 5 * settings.repeats; ++run) {
+    for (int run = 0; run < 5 * std::max(1, settings.repeats); ++run) {
         own.push_back(measure(runtime, {.repeats = 1}, [&] {
                           for (int round = 0; round < rounds; ++round) {
                               for (std::size_t first = 0; first < tiles.tiles(); first += 3) {

@@ -55,7 +55,7 @@ public:
             for (; vector <= last; ++vector) {
                 Field<V> sum = sums_[vector];
                 unroll<rows>([&](int r) {
-                    auto link = links[r];
+                    auto link = early ? links[r] : F::link(row[r], bodies_[vector], softening);
                     links[r] = F::link(row[r], bodies_[std::min(vector + 1, last)], softening);
                     F::mutual(link, row[r].mass, bodies_[vector].mass, own[r], sum, softening);
                 });
@@ -106,6 +106,9 @@ public:
 private:
     /// The other bodies that share each load of these.
     static constexpr int rows = std::min<int>(4, width);
+    /// A pair is one long chain of operations. Cores before AVX-512 overlap too few of those,
+    /// unless each begins a turn early.
+    static constexpr bool early = sizeof(V) < 64;
 
     std::array<Lanes, rows> spread(const Mass* others, std::size_t count) const {
         std::array<Lanes, rows> lanes;

@@ -7,8 +7,8 @@ using simd::warp_size, simd::whole_warp;
 
 constexpr unsigned warps_per_block = 4;
 constexpr unsigned block_size = warps_per_block * warp_size;
-/// The most terms of a sum in single precision.
-constexpr std::size_t longest_chunk = 1024;
+/// The most terms of a sum before it goes to memory, in double precision.
+constexpr std::size_t longest_chunk = 2048;
 
 template <bool Depth = true, class T>
 __device__ void add_to(Pull& total, const Field<T>& field, const Law& law) {
@@ -58,10 +58,16 @@ struct Side {
     std::uint32_t count;
 };
 
+/// Reads of registers bound the kernel below, and its unrolling and these are the best of a sweep.
+template <class F>
+constexpr int resident_blocks = sizeof(typename F::T) == 8             ? 2
+                                : sizeof(typename Stage<F>::Body) > 16 ? 3
+                                                                       : 4;
+
 /// A lane holds `Parts` rows. The columns' sums go round the warp, so that each comes back to its
 /// own lane having met every row. Block (x, y) takes chunk y of the columns.
 template <class F, int Parts>
-__global__ void __launch_bounds__(block_size, sizeof(typename Stage<F>::Body) <= 16 ? 4 : 3)
+__global__ void __launch_bounds__(block_size, resident_blocks<F>)
     pair_all(Side rows, Side columns, std::uint32_t first_column, std::uint32_t chunk, Law law,
              Softening<typename F::T> softening) {
     using T = typename F::T;
@@ -173,7 +179,7 @@ constexpr std::size_t most_chunks = 65535;
 
 template <class F>
 void launch_pairs(Gpu& gpu, Side rows, Side columns, const Law& law) {
-    constexpr int parts = sizeof(typename F::T) == 4 ? 8 : 6;
+    constexpr int parts = 8;
     const std::size_t blocks = divide_up(rows.count, parts * block_size);
     const std::uint32_t chunk = chunk_for(gpu, blocks, columns.count);
     for (std::size_t first = 0; first < columns.count && blocks > 0; first += most_chunks * chunk) {

@@ -48,10 +48,11 @@ struct Form {
     };
 
     TELAR_PORTABLE static Body<T> framed(const Mass& body) {
+        const auto mass = static_cast<T>(Spline ? body.mass : simd::monic_factor<T> * body.mass);
         if constexpr (Split) {
-            return {Site<T>::of(body.at), static_cast<T>(body.mass)};
+            return {Site<T>::of(body.at), mass};
         } else {
-            return {body.at.template as<T>(), static_cast<T>(body.mass)};
+            return {body.at.template as<T>(), mass};
         }
     }
     /// What fills a spare row, with a side of 1, or a spare column, with −1.
@@ -60,7 +61,7 @@ struct Form {
         return framed({{far, far, far}, 0});
     }
 
-    /// From a to b. A core works it out a turn early, since a pair is one long chain of operations.
+    /// From a to b.
     template <class V>
     struct Link {
         Vector<V> d;
@@ -77,7 +78,7 @@ struct Form {
     template <class V>
     TELAR_PORTABLE static void mutual(const Link<V>& link, V mass_a, V mass_b, Field<V>& on_a,
                                       Field<V>& on_b, const Softening<T>& softening) {
-        auto strength = softening.template strength<Spline>(link.squared);
+        auto strength = softening.template strength<Spline, !Spline>(link.squared);
         laplace::add<Axes, Depth>(on_a, link.d, strength, mass_b);
         laplace::add<Axes, Depth, -1>(on_b, link.d, strength, mass_a);
     }
@@ -88,7 +89,8 @@ struct Form {
                                        Mask other, const Softening<T>& softening) {
         Vector<V> d = b.at - a.at;
         laplace::add<Axes, Depth>(
-            on_a, d, softening.template guarded<Spline>(softening.template squared<Axes>(d), other),
+            on_a, d,
+            softening.template guarded<Spline, !Spline>(softening.template squared<Axes>(d), other),
             b.mass);
     }
 };

@@ -95,9 +95,11 @@ struct Softening {
         return Axes == 2 ? planar : d.z * d.z + planar;
     }
 
-    template <bool Spline, class V>
+    /// If `Monic`, it is for masses that hold `simd::monic_factor`, and has no jerk.
+    template <bool Spline, bool Monic = false, class V>
     TELAR_PORTABLE Strength<V> strength(V squared) const {
-        auto [first, third] = simd::inverse_powers(squared);
+        static_assert(!Spline || !Monic);
+        auto [first, third] = simd::inverse_powers<Monic>(squared);
         Strength<V> newton{first, third, V(-3) * third * first * first};
         if (Spline && simd::some(squared < V(support_squared))) {
             return spline(squared).where(squared < V(support_squared), newton);
@@ -106,9 +108,9 @@ struct Softening {
     }
 
     /// The same, and nothing where `other` is false or the source is skipped.
-    template <bool Spline, class V, class Mask>
+    template <bool Spline, bool Monic = false, class V, class Mask>
     TELAR_PORTABLE Strength<V> guarded(V squared, Mask other) const {
-        return strength<Spline>(squared).where(other && !(squared <= V(least)));
+        return strength<Spline, Monic>(squared).where(other && !(squared <= V(least)));
     }
 
 private:
