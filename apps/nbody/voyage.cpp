@@ -31,6 +31,12 @@ Voyage::Marks::Marks(double interval, double from, double until, const char* opt
               fmt::format("{} is too short: a run has at most a million of them", option));
 }
 
+bool Voyage::Marks::pass(double now) {
+    const bool due = interval != 0 && (time() - now) / interval <= 2 * slack;
+    next += due ? 1 : 0;
+    return due;
+}
+
 Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation,
                const Itinerary& itinerary, std::uint64_t fingerprint,
                std::vector<nbody::Summary> log, double start)
@@ -82,13 +88,7 @@ bool Voyage::travel() {
             return false;
         }
         bodies_ = simulation_.at(time);
-        const auto due = [&](Marks& marks) {
-            const bool now =
-                marks.interval != 0 && !before(time, marks.time() - 2 * slack * marks.interval);
-            marks.next += now ? 1 : 0;
-            return now;
-        };
-        if (due(snapshots_) && job_.leads()) {
+        if (snapshots_.pass(time) && job_.leads()) {
             job_.lap("compute");
             if (const Path path = numbered(snapshots_.next - 1);
                 !same_file(path, itinerary_.input)) {
@@ -97,7 +97,7 @@ bool Voyage::travel() {
             }
             job_.lap("write");
         }
-        if ((due(lines_) || last) && time != logbook_.lines().back().time) {
+        if ((lines_.pass(time) || last) && time != logbook_.lines().back().time) {
             note();
         }
     }

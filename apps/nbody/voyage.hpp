@@ -46,6 +46,8 @@ private:
         Marks() = default;
         Marks(double interval, double from, double until, const char* option);
         double time() const { return next * interval; }
+        /// Whether the next is due by now. If so, the one after it is next.
+        bool pass(double now);
     };
 
     bool reach(double time);

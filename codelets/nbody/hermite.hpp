@@ -136,6 +136,25 @@ TELAR_PORTABLE inline double first_step(const Sums<double>& start, double eta) {
            std::fmin(std::fmax(length(start.pull) / length(start.jerk), pair / 10), 5 * pair);
 }
 
+/// Brings a body to `now`, and gives it its next step. One that is not finite gets too short a
+/// step.
+TELAR_PORTABLE inline void end_step(Track& body, const Sums<double>& sums, double now, bool first,
+                                    const Leg& leg) {
+    const double h = (now - body.time) * leg.longest;
+    const double wanted =
+        (first ? first_step(sums, leg.eta) : correct(body, sums, h, leg)) / leg.longest;
+    double step = first ? 1 : body.step;
+    step *= step < 1 && std::floor(now / (2 * step)) * 2 * step == now ? 2 : 1;
+    while (step > wanted && step >= finest_step) {
+        step /= 2;
+    }
+    const bool finite = std::isfinite(dot(sums.pull, sums.jerk) + dot(body.at.high, body.velocity));
+    body.pull = sums.pull;
+    body.jerk = sums.jerk;
+    body.time = now == 1 ? 0 : now;
+    body.step = finite ? step : finest_step / 4;
+}
+
 /// The arrays of one task.
 struct Work {
     InOut<Track> tracks;
@@ -199,25 +218,7 @@ struct Hermite {
                 const Sums<double>& part = work.partial[layer];
                 sums = {sums.pull + part.pull, sums.jerk + part.jerk, sums.scale + part.scale};
             }
-            Track& body = work.tracks[work.active[index]];
-            const double h = (now - body.time) * work.leg.longest;
-            const double wanted =
-                (first ? first_step(sums, work.leg.eta) : correct(body, sums, h, work.leg)) /
-                work.leg.longest;
-            double step = first ? 1 : body.step;
-            step *= step < 1 && std::floor(now / (2 * step)) * 2 * step == now ? 2 : 1;
-            while (step > wanted && step >= finest_step) {
-                step /= 2;
-            }
-            const bool finite =
-                std::isfinite(dot(sums.pull, sums.jerk) + dot(body.at.high, body.velocity));
-            body = {body.at,
-                    body.velocity,
-                    sums.pull,
-                    sums.jerk,
-                    body.mass,
-                    now == 1 ? 0 : now,
-                    finite ? step : finest_step / 4};
+            end_step(work.tracks[work.active[index]], sums, now, first, work.leg);
             if (index == 0) {
                 work.active[bodies] = 0;
             }
@@ -260,8 +261,8 @@ struct Hermite {
             clock.whole += std::floor(next.time);
             clock.part = next.time - std::floor(next.time);
             clock.steps += next.count;
-            done += pair_flops *
-                    (next.count * (leg.sources + 20.0) + 3.0 * tracks.rows + 10 * Loops::threads);
+            done += pair_flops * static_cast<double>(next.count * (leg.sources + 20) +
+                                                     3 * tracks.rows + 10 * Loops::threads);
         }
         loops.each(1, [=] TELAR_STEP(std::size_t) { clocks[0] = clock; });
     }

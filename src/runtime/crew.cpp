@@ -60,7 +60,8 @@ Crew Crew::of_this_task() {
 void Crew::share(std::size_t count, std::size_t grain,
                  const std::function<void(Range)>& step) const {
     if (count <= grain) {
-        return count == 0 ? void() : step({0, count});
+        count == 0 ? void() : step({0, count});
+        return;
     }
     const std::shared_ptr<Loop> loop(new Loop{step, count, grain});
     // The calling thread stands for one worker.

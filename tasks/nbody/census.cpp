@@ -27,7 +27,7 @@ void check_body(const Bodies& bodies, std::size_t index) {
     const auto refuse = [&](const std::string& what) {
         throw InputError(fmt::format("body {} (index {}) has {}", bodies.id(index), index, what));
     };
-    if (!(bodies.masses[index] >= 0 && bodies.masses[index] <= largest)) {
+    if (const double mass = bodies.masses[index]; std::isnan(mass) || mass < 0 || mass > largest) {
         refuse(fmt::format("the mass {}, which must be from 0 to 1e60", bodies.masses[index]));
     }
     if (!sound(bodies.positions[index]) ||

@@ -166,7 +166,7 @@ struct Simulation::Parts {
 
     double elapsed(double time) const {
         const double span = direction() * (time - state.bodies.time);
-        if (!(span >= reached * (1 - 1e-14) - 1e-15 * std::abs(time) && span <= 1e300)) {
+        if (!std::isfinite(span) || span < reached * (1 - 1e-14) - 1e-15 * std::abs(time)) {
             throw InputError(
                 fmt::format("the run goes {} from t = {}, and so does not come to t = {}",
                             state.options.backwards ? "backwards" : "forwards",

@@ -13,7 +13,7 @@ Bodies with_massless(Bodies bodies) {
 }
 
 template <class Change>
-Bodies moved(Bodies bodies, Change change) {
+Bodies moved(Bodies bodies, const Change& change) {
     for (std::size_t index = 0; Point & at : bodies.positions) {
         at = point(change(vector(at), index++));
     }
