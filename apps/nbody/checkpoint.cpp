@@ -111,6 +111,7 @@ void write_checkpoint(const std::filesystem::path& path, const SavedRun& run) {
         parts_of(put[0], line);
     }
     put[1](state.bodies.time, state.bodies.masses, state.bodies.ids, state.bodies.types);
+    put[2].bytes.reserve(sizeof(double) * (state.tracks.size() + 64));
     put[2](state.choice, state.clock, state.tracks);
     io::RecordFile::create(
         path, format,

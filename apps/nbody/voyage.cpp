@@ -40,22 +40,20 @@ bool Voyage::Marks::pass(double now) {
 Voyage::Voyage(Job& job, Runtime& runtime, nbody::Simulation& simulation,
                const Itinerary& itinerary, std::uint64_t fingerprint,
                std::vector<nbody::Summary> log, double start)
-    : job_(job), runtime_(runtime), simulation_(simulation), itinerary_(itinerary),
-      fingerprint_(fingerprint), logbook_(std::move(log)),
+    : job_(job), simulation_(simulation), itinerary_(itinerary), fingerprint_(fingerprint),
+      logbook_(std::move(log)),
       interruptions_(runtime, itinerary.checkpoint.empty()
                                   ? std::nullopt
                                   : std::optional(itinerary.checkpoint_seconds.value_or(600))),
-      progress_(simulation.progress()), from_(progress_.time), bodies_(simulation.at(from_)),
-      next_copy_(1e-6 * static_cast<double>(bodies_.size())) {
+      progress_(simulation.progress()), from_(progress_.time) {
     const nbody::RunOptions& options = simulation.options();
     const double direction = options.backwards ? -1 : 1;
     // An earlier run may have logged a time between this whole step and the next.
     std::vector<nbody::Summary> kept = logbook_.lines();
     std::erase_if(kept, [&](const nbody::Summary& line) { return before(from_, line.time); });
     logbook_ = Logbook(kept);
-    if (kept.empty()) {
-        note();
-    }
+    look(from_, kept.empty());
+    next_copy_ = 1e-6 * static_cast<double>(bodies_.size());
     if (itinerary.every) {
         snapshots_ = {direction * *itinerary.every, from_, itinerary.until, "--every"};
         spare_input();
@@ -87,7 +85,7 @@ bool Voyage::travel() {
         if (!reach(time)) {
             return false;
         }
-        bodies_ = simulation_.at(time);
+        look(time, (lines_.pass(time) || last) && time != logbook_.lines().back().time);
         if (snapshots_.pass(time) && job_.leads()) {
             job_.lap("compute");
             if (const Path path = numbered(snapshots_.next - 1);
@@ -96,9 +94,6 @@ bool Voyage::travel() {
                                  {.softening = simulation_.options().forces.gravity.softening});
             }
             job_.lap("write");
-        }
-        if ((lines_.pass(time) || last) && time != logbook_.lines().back().time) {
-            note();
         }
     }
     save();
@@ -122,7 +117,7 @@ bool Voyage::reach(double time) {
         if (std::exchange(copied, false)) {
             next_copy_ = 1.01 * seconds + 20 * pace_.last_turn();
         } else if (seconds >= next_copy_ && !progress_.reached) {
-            bodies_ = simulation_.at(progress_.time);
+            look(progress_.time, false);
             copied = true;
         }
         tell_pace();
@@ -147,9 +142,8 @@ void Voyage::tell_pace() {
         return;
     }
     next_notice_ = 3 * seconds;
-    bodies_ = simulation_.at(progress_.time);
-    line +=
-        fmt::format(", energy error {:.1e}", summarise().energy_error(logbook_.lines().front()));
+    line += fmt::format(", energy error {:.1e}",
+                        summarise(progress_.time).energy_error(logbook_.lines().front()));
     if (progress_.hurried) {
         line += fmt::format("; the shortest step, {:.2g}, is that of body {}, near body {}",
                             progress_.shortest, bodies_.id(*progress_.hurried),
@@ -158,11 +152,8 @@ void Voyage::tell_pace() {
     job_.say(line);
 }
 
-nbody::Summary Voyage::summarise() {
-    nbody::ForceOptions options = simulation_.options().forces;
-    options.check = false;
-    const nbody::Summary summary =
-        nbody::summarise(bodies_, nbody::forces(runtime_, bodies_, options).potentials);
+nbody::Summary Voyage::summarise(double time) {
+    const nbody::Summary summary = simulation_.summarise(time, bodies_);
     const double error =
         logbook_.lines().empty() ? 0 : summary.energy_error(logbook_.lines().front());
     if (!warned_ && std::abs(error) > itinerary_.energy_limit) {
@@ -177,8 +168,12 @@ nbody::Summary Voyage::summarise() {
     return summary;
 }
 
-void Voyage::note() {
-    logbook_.add(summarise(), bodies_);
+void Voyage::look(double time, bool logs) {
+    if (logs) {
+        logbook_.add(summarise(time), bodies_);
+    } else {
+        simulation_.look(time, bodies_);
+    }
 }
 
 Path Voyage::numbered(double number) const {

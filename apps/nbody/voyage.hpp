@@ -52,15 +52,14 @@ private:
 
     bool reach(double time);
     void tell_pace();
-    nbody::Summary summarise();
-    void note();
+    nbody::Summary summarise(double time);
+    void look(double time, bool logs);
     Path numbered(double number) const;
     void spare_input() const;
     void save() const;
     bool before(double a, double b) const;
 
     Job& job_;
-    Runtime& runtime_;
     nbody::Simulation& simulation_;
     const Itinerary& itinerary_;
     std::uint64_t fingerprint_;

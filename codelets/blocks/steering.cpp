@@ -2,6 +2,23 @@
 #include <telar/geometry/morton.hpp>
 
 namespace telar {
+namespace {
+
+struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+};
+thread_local Buffer<Line> lines;
+
+} // namespace
+
+std::byte* take_room(CoreLoops&, std::size_t bytes) {
+    lines = Buffer<Line>(divide_up(bytes, sizeof(Line)));
+    return reinterpret_cast<std::byte*>(lines.data());
+}
+
+void release(CoreLoops&) {
+    lines = Buffer<Line>();
+}
 
 std::size_t sort_room(CoreLoops&, std::size_t count) {
     return 2 * count * sizeof(Keyed);

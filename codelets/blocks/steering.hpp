@@ -6,8 +6,9 @@
 //
 //   share(loops, count, grain, step)   step(index), for every index; a core takes `grain` at a time
 //   combine<R>(loops, count, term)     the sum of term(index), in an order that the count fixes
-//   fetch(loops, pointer)              what it points to
-//   sort_pairs(loops, pairs, room)     a stable sort, with `sort_room(loops, count)` bytes of room
+//   carve<T...>(loops, counts...)      undefined arrays, until the next such call or
+//   `release(loops)` fetch(loops, pointer)              what it points to sort_pairs(loops, pairs,
+//   room)     a stable sort, with `sort_room(loops, count)` bytes of room
 
 #include <telar/codelets/blocks/loops.hpp>
 #include <telar/runtime/crew.hpp>
@@ -24,14 +25,6 @@ TELAR_PORTABLE inline std::uint32_t claim(std::uint32_t& counter, std::uint32_t 
 #else
     return std::atomic_ref(counter).fetch_add(count, std::memory_order_relaxed);
 #endif
-}
-
-/// Cuts one workspace into arrays of these lengths.
-template <class... T, class Loops>
-std::tuple<T*...> carve(Loops& loops, std::conditional_t<true, std::size_t, T>... counts) {
-    const auto rounded = [](std::size_t bytes) { return 256 * divide_up(bytes, 256); };
-    std::byte* next = loops.template workspace<std::byte>((rounded(counts * sizeof(T)) + ...));
-    return {reinterpret_cast<T*>(std::exchange(next, next + rounded(counts * sizeof(T))))...};
 }
 
 /// Keys of so many bits, and the values that go with them.
@@ -72,6 +65,10 @@ template <class T>
 T fetch(CoreLoops&, const T* value) {
     return *value;
 }
+
+/// Not the core's workspace: every core would come to keep memory for all the bodies.
+std::byte* take_room(CoreLoops& loops, std::size_t bytes);
+void release(CoreLoops& loops);
 
 std::size_t sort_room(CoreLoops& loops, std::size_t count);
 void sort_pairs(CoreLoops& loops, const Pairs& pairs, std::byte* room);
@@ -140,9 +137,21 @@ T fetch(CardLoops& loops, const T* value) {
     return *static_cast<T*>(copy);
 }
 
+inline std::byte* take_room(CardLoops& loops, std::size_t bytes) {
+    return loops.workspace<std::byte>(bytes);
+}
+inline void release(CardLoops&) {}
+
 std::size_t sort_room(CardLoops& loops, std::size_t count);
 void sort_pairs(CardLoops& loops, const Pairs& pairs, std::byte* room);
 
 #endif
+
+template <class... T, class Loops>
+std::tuple<T*...> carve(Loops& loops, std::conditional_t<true, std::size_t, T>... counts) {
+    const auto rounded = [](std::size_t bytes) { return 256 * divide_up(bytes, 256); };
+    std::byte* next = take_room(loops, (rounded(counts * sizeof(T)) + ...));
+    return {reinterpret_cast<T*>(std::exchange(next, next + rounded(counts * sizeof(T))))...};
+}
 
 } // namespace telar

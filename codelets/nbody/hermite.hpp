@@ -265,6 +265,7 @@ struct Hermite {
                                                      3 * tracks.rows + 10 * Loops::threads);
         }
         loops.each(1, [=] TELAR_STEP(std::size_t) { clocks[0] = clock; });
+        release(loops);
     }
 };
 

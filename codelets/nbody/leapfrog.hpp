@@ -87,12 +87,10 @@ struct CopyBodies {
     static constexpr auto name = "copy_bodies";
     static double cost(auto...) { return 0; }
     TELAR_PORTABLE static void run(Team team, Out<Mass> bodies, Out<Motion> motions,
-                                   Out<Pull> pulls, In<Mass> old_bodies, In<Motion> old_motions,
-                                   In<Pull> old_pulls) {
+                                   In<Mass> old_bodies, In<Motion> old_motions) {
         team.for_each(bodies.rows, [&](std::size_t row) {
             bodies[row] = old_bodies[row];
             motions[row] = old_motions[row];
-            pulls[row] = old_pulls[row];
         });
     }
 };

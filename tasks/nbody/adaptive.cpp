@@ -56,17 +56,16 @@ public:
                 static_cast<std::size_t>(clock.hurried)};
     }
 
-    void visit(std::optional<double> elapsed,
-               const std::function<void(std::size_t, const Phase&)>& use) override {
+    void visit(std::optional<double> elapsed, const Visitor& visitor) override {
         const Tile<Row> rows = elapsed ? copy(rows_) : rows_;
         if (elapsed) {
             run(rows, copy(clock_), *elapsed, 0, true);
         }
         const auto host = rows.read();
-        crew_.each(host.rows, [&](std::size_t row) { use(row, phase_of(host[row])); });
+        crew_.each(host.rows, [&](std::size_t row) { visitor.phase(row, phase_of(host[row])); });
     }
 
-    void save(RunState& state) const override {
+    void save(RunState& state) override {
         const auto numbers = [](const auto& host) {
             const auto* first = reinterpret_cast<const double*>(host.data);
             return std::vector(first, first + host.rows * sizeof(host[0]) / sizeof(double));

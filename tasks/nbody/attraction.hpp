@@ -30,6 +30,9 @@ public:
     /// For a result that is not finite. False if there is no safer way.
     bool tighten(double measured);
 
+    /// Gives back the tree's memory until the next evaluation.
+    void release() { multipole_.reset(); }
+
     const Choice& choice() const { return choice_; }
     Pairing pairing(bool depth) const;
     std::size_t sources() const { return sources_; }

@@ -37,7 +37,9 @@ public:
     explicit Leapfrog(const Start& start)
         : runtime_(start.runtime), crew_(runtime_),
           attraction_(runtime_, start.census, start.choice),
-          integrator_(start.state.options.integrator), data_(fresh()) {
+          integrator_(start.state.options.integrator),
+          data_{attraction_.tiles<Mass>(), attraction_.tiles<Motion>(), attraction_.tiles<Pull>()},
+          stale_(!start.state.tracks.empty()) {
         const RunState& state = start.state;
         const bool saved = !state.tracks.empty();
         if (saved) {
@@ -53,9 +55,7 @@ public:
         fill(crew_, data_.bodies,
              [&](std::size_t row) { return Mass{phase(row)[0], start.census.mass_of(row)}; });
         fill(crew_, data_.motions, [&](std::size_t row) { return Motion{phase(row)[1], 0}; });
-        if (saved) {
-            attraction_.apply(data_.bodies, data_.pulls, false);
-        } else {
+        if (!saved) {
             check([&] { start.census.refuse_coincidence(); });
             if (any<CountStrong>(data_.pulls, 1e150)) {
                 start.census.refuse_coincidence();
@@ -68,6 +68,7 @@ public:
         while (steps_ < whole_steps(elapsed) && flops > 0) {
             const Moves moves = moves_of(integrator_, step_);
             const double each = (moves.count - 1) * (attraction_.flops() + 1e3);
+            refresh();
             const bool checks = !attraction_.choice().exact();
             if (checks && steps_ % check_interval == 0 && checked_ != steps_) {
                 check({});
@@ -88,27 +89,34 @@ public:
         return {static_cast<double>(steps_) * step_, steps_ >= whole_steps(elapsed), taken_, step_};
     }
 
-    void visit(std::optional<double> elapsed,
-               const std::function<void(std::size_t, const Phase&)>& use) override {
+    void visit(std::optional<double> elapsed, const Visitor& visitor) override {
         const double rest = elapsed ? *elapsed - static_cast<double>(steps_) * step_ : 0;
         if (rest <= slack(elapsed.value_or(0))) {
-            visit(data_, use);
+            if (visitor.potential) {
+                refresh();
+            }
+            visit(data_, visitor);
             return;
         }
-        const Data copy = fresh();
+        // The copy spoils the pulls, which saves the memory of its own.
+        refresh();
+        stale_ = true;
+        const Data copy{attraction_.tiles<Mass>(), attraction_.tiles<Motion>(), data_.pulls};
         for (std::size_t index = 0; index < copy.bodies.tiles(); ++index) {
             runtime_.submit<CopyBodies>(attraction_.hints(), copy.bodies[index],
-                                        copy.motions[index], copy.pulls[index], data_.bodies[index],
-                                        data_.motions[index], data_.pulls[index]);
+                                        copy.motions[index], data_.bodies[index],
+                                        data_.motions[index]);
         }
         take(copy, moves_of(integrator_, rest), {steps_, steps_ + 1});
-        visit(copy, use);
+        visit(copy, visitor);
     }
 
-    void save(RunState& state) const override {
+    void save(RunState& state) override {
+        attraction_.release();
         state.clock = {static_cast<double>(steps_), step_, taken_, reach_};
         state.tracks.resize(6 * data_.bodies.rows());
-        visit(data_, [&](std::size_t row, const Phase& phase) { pack(state.tracks, row, phase); });
+        visit_phases(data_,
+                     [&](std::size_t row, const Phase& phase) { pack(state.tracks, row, phase); });
     }
 
     const Choice& choice() const override { return attraction_.choice(); }
@@ -120,10 +128,6 @@ private:
         Tiled<Pull> pulls;
     };
 
-    Data fresh() const {
-        return {attraction_.tiles<Mass>(), attraction_.tiles<Motion>(), attraction_.tiles<Pull>()};
-    }
-
     /// A time so near a whole step is that step's.
     static double slack(double elapsed) { return 1e-15 * elapsed; }
     std::size_t whole_steps(double elapsed) const {
@@ -132,7 +136,28 @@ private:
         return static_cast<std::size_t>(steps);
     }
 
-    void visit(const Data& data, const std::function<void(std::size_t, const Phase&)>& use) const {
+    void refresh() {
+        if (std::exchange(stale_, false)) {
+            attraction_.apply(data_.bodies, data_.pulls, false);
+        }
+    }
+
+    void visit(const Data& data, const Visitor& visitor) {
+        visit_phases(data, visitor.phase);
+        if (!visitor.potential) {
+            return;
+        }
+        // The multipole method always gives potentials, but dkd has drifted since.
+        const bool known = attraction_.choice().order > 0 && integrator_ != "dkd";
+        const Tiled<Pull> pulls = known ? data.pulls : attraction_.tiles<Pull>();
+        if (!known) {
+            attraction_.apply(data.bodies, pulls, true);
+        }
+        read(crew_, pulls, {0, pulls.rows()},
+             [&](std::size_t row, const Pull& pull) { visitor.potential(row, -pull.depth); });
+    }
+
+    void visit_phases(const Data& data, const decltype(Visitor::phase)& use) const {
         for (std::size_t index = 0; index < data.bodies.tiles(); ++index) {
             const auto bodies = data.bodies[index].read();
             const auto motions = data.motions[index].read();
@@ -241,6 +266,7 @@ private:
     Attraction attraction_;
     std::string integrator_;
     Data data_;
+    bool stale_; ///< Whether the pulls are still to be evaluated.
     double step_ = 0;
     std::size_t steps_ = 0; ///< The time, in steps of the present length.
     double taken_ = 0;

@@ -111,7 +111,7 @@ Forecast forecast_of(const Census& census, const Choice& choice, const RunOption
             crossings * (run.integrator == "hermite4" ? 60 * crowding : 300 * crowding * crowding);
     }
     return {(evaluations + 3) * (choice.flops(census.sources, census.wanted) + 1e3),
-            choice.bytes(census.rows) + 150 * census.rows};
+            choice.bytes(census.rows) + 100 * census.rows};
 }
 
 } // namespace
@@ -139,6 +139,7 @@ std::size_t nearest_mass(const Bodies& bodies, std::size_t index) {
 }
 
 struct Simulation::Parts {
+    Runtime* runtime = nullptr;
     RunState state; ///< Without its clock and its tracks.
     std::vector<std::uint32_t> order;
     std::unique_ptr<Stepper> stepper; ///< None if there are no bodies.
@@ -148,8 +149,9 @@ struct Simulation::Parts {
     double direction() const { return state.options.backwards ? -1 : 1; }
     std::size_t body(std::size_t row) const { return order.empty() ? row : order[row]; }
 
-    void start(Runtime& runtime, const Census& census, const Choice& choice, const Bodies& bodies) {
-        const Start start{runtime, census, choice, state, [&](std::size_t row) {
+    void start(Runtime& on, const Census& census, const Choice& choice, const Bodies& bodies) {
+        runtime = &on;
+        const Start start{on, census, choice, state, [&](std::size_t row) {
                               return Phase{vector(bodies.positions[census.body(row)]),
                                            direction() *
                                                vector(bodies.velocities[census.body(row)])};
@@ -175,17 +177,35 @@ struct Simulation::Parts {
         return std::max(span, 0.0);
     }
 
-    Bodies collect(std::optional<double> span) const {
-        Bodies bodies = state.bodies;
+    void collect(std::optional<double> span, Bodies& bodies,
+                 std::span<double> potentials = {}) const {
+        if (bodies.size() != state.bodies.size()) {
+            bodies = state.bodies;
+        }
         bodies.positions.resize(bodies.size());
         bodies.velocities.resize(bodies.size());
-        if (stepper) {
-            stepper->visit(span, [&](std::size_t row, const Phase& phase) {
-                bodies.positions[body(row)] = point(phase[0]);
-                bodies.velocities[body(row)] = point(direction() * phase[1] + Vector3{});
-            });
+        Visitor visitor{[&](std::size_t row, const Phase& phase) {
+            bodies.positions[body(row)] = point(phase[0]);
+            bodies.velocities[body(row)] = point(direction() * phase[1] + Vector3{});
+        }};
+        if (!potentials.empty()) {
+            visitor.potential = [&](std::size_t row, double value) {
+                potentials[body(row)] = value;
+            };
         }
-        return bodies;
+        if (stepper) {
+            stepper->visit(span, visitor);
+        }
+    }
+
+    /// Whole steps have come as near to the time as they can.
+    void look(double time, Bodies& bodies, std::span<double> potentials) const {
+        try {
+            collect(elapsed(time), bodies, potentials);
+            bodies.time = time;
+        } catch (const Trouble& trouble) {
+            report(trouble);
+        }
     }
 
     [[noreturn]] void report(const Trouble& trouble) const {
@@ -196,7 +216,9 @@ struct Simulation::Parts {
             ids.push_back(state.bodies.id(body(row)));
         }
         if (trouble.step) {
-            const std::size_t other = nearest_mass(collect({}), body(trouble.rows[0]));
+            Bodies last;
+            collect({}, last);
+            const std::size_t other = nearest_mass(last, body(trouble.rows[0]));
             throw NumericalError(fmt::format(
                 "at t = {:.10g} bodies {} and {} collide, or form a binary too hard to follow: the "
                 "step falls to {:.2g}, under the least, {:.2g}. Soften the forces{}",
@@ -257,15 +279,28 @@ Progress Simulation::advance(double time, double flops) {
 }
 
 Bodies Simulation::at(double time) {
+    Bodies bodies;
+    look(time, bodies);
+    return bodies;
+}
+
+void Simulation::look(double time, Bodies& bodies) {
     while (!advance(time).reached) {
     }
-    try {
-        Bodies bodies = parts_->collect(parts_->elapsed(time));
-        bodies.time = time;
-        return bodies;
-    } catch (const Trouble& trouble) {
-        parts_->report(trouble);
+    parts_->look(time, bodies, {});
+}
+
+Summary Simulation::summarise(double time, Bodies& bodies) {
+    if (adapts(options())) {
+        look(time, bodies);
+        ForceOptions exact = options().forces;
+        exact.check = false;
+        return nbody::summarise(bodies, forces(*parts_->runtime, bodies, exact).potentials);
     }
+    advance(time);
+    Buffer<double> potentials(parts_->state.bodies.size());
+    parts_->look(time, bodies, potentials);
+    return nbody::summarise(bodies, potentials);
 }
 
 const Progress& Simulation::progress() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <telar/tasks/nbody/forces.hpp>
+#include <telar/tasks/nbody/summary.hpp>
 
 #include <memory>
 
@@ -57,6 +58,10 @@ public:
 
     /// The bodies at `time`, which is not before the last whole step. A copy takes the last part.
     Bodies at(double time);
+    /// The same into bodies that are empty, or of this run. A failure leaves them as they were.
+    void look(double time, Bodies& bodies);
+    /// That, and their summary.
+    Summary summarise(double time, Bodies& bodies);
 
     const Progress& progress() const; ///< As `advance` last gave it.
     RunState state() const;

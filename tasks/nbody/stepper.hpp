@@ -17,6 +17,12 @@ struct Trouble {
     std::optional<double> step; ///< If it is too short.
 };
 
+/// What is called for each row.
+struct Visitor {
+    std::function<void(std::size_t, const Phase&)> phase;
+    std::function<void(std::size_t, double)> potential{}; ///< Optional, and for fixed steps alone.
+};
+
 /// An integrator with its data. Its time runs forwards from 0, and its bodies are a Census's rows.
 class Stepper {
 public:
@@ -24,11 +30,10 @@ public:
 
     /// Throws Trouble.
     virtual Progress advance(double elapsed, double flops) = 0;
-    /// Calls `use` for each row. With a time it first takes a copy there, from the last whole step.
-    virtual void visit(std::optional<double> elapsed,
-                       const std::function<void(std::size_t, const Phase&)>& use) = 0;
+    /// With a time it first takes a copy there, from the last whole step.
+    virtual void visit(std::optional<double> elapsed, const Visitor& visitor) = 0;
     /// Sets the clock and the tracks.
-    virtual void save(RunState& state) const = 0;
+    virtual void save(RunState& state) = 0;
     virtual const Choice& choice() const = 0;
 
     std::optional<ForceError> error;

@@ -244,11 +244,12 @@ struct Ascend {
             unroll<Points<T>::rows>([&](auto row) { points(row, at) = parts[row]; });
         });
         const Tree<T> tree{{points.data, points.columns}, balls.data, quads.data, quads.columns};
-        auto* boxes = loops.template workspace<Bounds<T>>(shape.nodes());
+        auto* boxes = std::get<0>(carve<Bounds<T>>(loops, shape.nodes()));
         with_series<T>(scheme, [&]<class S>(S) {
             climb(loops, Summarise<S>{tree, balls.data, quads.data, boxes, nodes.data}, shape,
                   scheme.leaf);
         });
+        release(loops);
     }
 };
 

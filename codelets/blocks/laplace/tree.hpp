@@ -220,6 +220,7 @@ struct BuildTree {
             shape[0].depth = depth;
             shape[0].piled = crowds.piled;
         });
+        release(loops);
     }
 };
 

@@ -124,6 +124,28 @@ TEST_CASE("neither looking at a run nor resuming it changes a bit of it") {
     check(cluster(400), {{{1, 0.01}, 1e-2, {{"method", "fmm"}}}, "kdk", 1e-3}, 0.3);
 }
 
+TEST_CASE("a run's summary is that of its bodies, at a whole step and between two") {
+    Runtime runtime;
+    Bodies start = cluster(600);
+    start.masses[0] = 0;
+    for (const char* name : {"kdk", "dkd"}) {
+        for (const char* method : {"direct", "fmm"}) {
+            RunOptions options;
+            options.integrator = name;
+            options.step = 0.05;
+            options.forces = {{2, 0.05}, 1e-8, {{"method", method}}};
+            Simulation simulation(runtime, start, options);
+            Bodies bodies;
+            for (const double time : {0.0, 0.12, 0.13, 0.15}) {
+                const Summary summary = simulation.summarise(time, bodies);
+                CHECK(summary.time == time);
+                CHECK(std::abs(summary.energy() - summary_of(runtime, bodies, {2, 0.05}).energy()) <
+                      1e-8);
+            }
+        }
+    }
+}
+
 TEST_CASE("no bodies, one body and massless bodies go straight") {
     Runtime runtime;
     for (const std::string& name : integrators) {
