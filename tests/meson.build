@@ -1,7 +1,7 @@
 test_sources = files(
   'support/support.cpp', 'harness_test.cpp', 'install_test.cpp',
   'apps/bench_test.cpp', 'apps/gravity_forward_test.cpp', 'apps/gravity_inputs_test.cpp',
-  'apps/options_test.cpp',
+  'apps/gravity_grids_test.cpp', 'apps/options_test.cpp',
   'codelets/gravity/forms_test.cpp',
   'geometry/morton_test.cpp',
   'io/output_test.cpp', 'io/picture_test.cpp', 'io/raster_test.cpp', 'io/table_test.cpp',

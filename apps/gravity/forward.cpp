@@ -4,6 +4,7 @@
 
 #include <telar/io/output.hpp>
 #include <telar/io/picture.hpp>
+#include <telar/io/raster.hpp>
 
 #include <fmt/core.h>
 
@@ -17,7 +18,7 @@ class GravityForward final : public Command {
         return {
             {"--prisms", &prisms_, "FILE",
              "A table of west, east, south, north, bottom, top (m) and density (kg/m³)"},
-            {"--mesh", &mesh_, "FILE", "A UBC-GIF tensor mesh"},
+            {"--mesh", &mesh_, "FILE", "A UBC-GIF tensor or octree mesh"},
             {"--model", &model_, "FILE", "Its UBC-GIF model, in g/cm³"},
             {"--dem", &dem_, "FILE", "A raster of heights in m; each cell is a prism"},
             {"--density", &density_, "KG/M3", "Of the DEM's rock (default 2670)"},
@@ -32,7 +33,8 @@ class GravityForward final : public Command {
             {"--fields", &fields_, "NAMES",
              "potential (J/kg); g_e, g_n, g_z (mGal); g_ee, g_nn, g_zz, g_en, g_ez, g_nz (Eötvös); "
              "vector, tensor or all. z points down. Default g_z"},
-            {"-o,--output", &output_, "FILE.csv", "The result (default: standard output)"},
+            {"-o,--output", &output_, "FILE",
+             ".csv, or with --grid .tif or .nc (default: CSV on standard output)"},
             {"--plot", &plot_, "FILE.png", "A map of each field"},
             {"--tolerance", &forward_.tolerance, "T",
              "The largest error over each field's peak (default 1e-9)"},
@@ -58,7 +60,15 @@ class GravityForward final : public Command {
                   "--density, --reference and --water-density apply to --dem alone");
         refuse_if(!prisms_.empty() && no_data_, "--no-data applies to --model and --dem alone");
         refuse_if(method_ != "direct" && method_ != "auto", "--method must be direct or auto");
-        require_extension(output_, ".csv", "-o");
+        if (io::names_grid(output_)) {
+            refuse_if(grid_.empty(), "-o writes a .tif or .nc file only with --grid");
+            const std::vector<Point> nodes = grid_stations(grid_);
+            refuse_if(nodes.front()[0] == nodes.back()[0] || nodes.front()[1] == nodes.back()[1],
+                      "a .tif or .nc file needs at least two stations each way");
+            io::check_grids();
+        } else {
+            require_extension(output_, ".csv", "-o, unless it is .tif or .nc,");
+        }
         require_extension(plot_, ".png", "--plot");
     }
 
@@ -68,6 +78,21 @@ class GravityForward final : public Command {
                             water_density_.value_or(1040), no_data_);
         }
         return mesh_.empty() ? read_prisms(prisms_) : read_mesh_model(mesh_, model_, no_data_);
+    }
+
+    void write(const Survey& survey, const GravityModel& model) const {
+        if (output_.empty()) {
+            survey.write_table(std::cout);
+            std::cout.flush();
+        } else if (io::names_grid(output_)) {
+            survey.write_grid(output_, model.reference_system);
+        } else {
+            io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
+        }
+        if (!plot_.empty()) {
+            survey.draw(plot_, "Gravity of " + counted(model.prisms.size(), "prism"),
+                        survey.fields);
+        }
     }
 
     static void summarise(const Job& job, const GravityModel& model, const Survey& survey) {
@@ -96,8 +121,7 @@ class GravityForward final : public Command {
         check_usage();
         Job job(common, {output_, plot_}, {prisms_, mesh_, model_, dem_, stations_});
         forward_.fields = gravity::parse_fields(fields_);
-        std::erase_if(knobs_, [](const auto& knob) { return knob.second.empty(); });
-        forward_.knobs = knobs_;
+        forward_.knobs = given_knobs(knobs_);
         // This refuses bad options before a long read.
         const gravity::ForwardPlan empty({}, {}, forward_);
         if (!plot_.empty()) {
@@ -132,15 +156,8 @@ class GravityForward final : public Command {
         }
         job.report["result"]["tolerance_met"] = missed.empty();
         job.computed();
-        if (job.leads() && output_.empty()) {
-            survey.write_table(std::cout);
-            std::cout.flush();
-        } else if (job.leads()) {
-            io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
-        }
-        if (job.leads() && !plot_.empty()) {
-            survey.draw(plot_, "Gravity of " + counted(model.prisms.size(), "prism"),
-                        survey.fields);
+        if (job.leads()) {
+            write(survey, model);
         }
         job.report["choices"]["tolerance"] = forward_.tolerance;
         survey.describe(job.report);

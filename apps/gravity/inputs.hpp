@@ -16,12 +16,13 @@ struct GravityModel {
     std::vector<gravity::Prism> prisms;
     std::size_t skipped = 0; ///< Cells with no volume, no density or no data.
     std::vector<std::string> warnings;
+    std::string reference_system; ///< A DEM's, as well-known text.
 };
 
 /// A table of west, east, south, north, bottom, top (m) and density (kg/m³).
 GravityModel read_prisms(const std::filesystem::path& csv);
 
-/// A UBC-GIF tensor mesh and its model. The model and `no_data` are in g/cm³.
+/// A UBC-GIF tensor or octree mesh and its model. The model and `no_data` are in g/cm³.
 GravityModel read_mesh_model(const std::filesystem::path& mesh, const std::filesystem::path& model,
                              std::optional<double> no_data);
 

@@ -201,7 +201,7 @@ GravityModel read_prisms(const fs::path& csv) {
 
 GravityModel read_mesh_model(const fs::path& mesh, const fs::path& model,
                              std::optional<double> no_data) {
-    const io::TensorMesh grid = io::read_ubc_mesh(mesh);
+    const io::UbcMesh grid = io::read_ubc_mesh(mesh);
     const Box extent{{grid.east.front(), grid.north.front(), grid.down.back()},
                      {grid.east.back(), grid.north.back(), grid.down.front()}};
     check_coordinates(extent.low, mesh, 0);
@@ -234,6 +234,7 @@ GravityModel read_dem(const fs::path& path, double density, double reference, do
     blank_no_data(dem.values, no_data);
 
     GravityModel model;
+    model.reference_system = dem.reference_system;
     check_dem_heights(path, dem, model);
     check_dem_units(path, dem, model);
     warn_of_grams(std::abs(density), path, model.warnings);

@@ -1,6 +1,7 @@
 #include "survey.hpp"
 
 #include <telar/io/picture.hpp>
+#include <telar/io/raster.hpp>
 #include <telar/io/table.hpp>
 
 #include <fmt/core.h>
@@ -39,6 +40,25 @@ void Survey::write_table(std::ostream& stream) const {
     io::write_table(stream, names, stations.size(), [&](std::size_t row, std::size_t column) {
         return column < 3 ? stations[row][column] : result.values[row * fields.size() + column - 3];
     });
+}
+
+void Survey::write_grid(const Path& path, const std::string& reference_system) const {
+    io::NodeGrid grid;
+    grid.values = result.values;
+    grid.reference_system = reference_system;
+    for (const Point& station : stations) {
+        if (station[1] == stations[0][1]) {
+            grid.x.push_back(station[0]);
+        }
+        if (station[0] == stations[0][0]) {
+            grid.y.push_back(station[1]);
+        }
+    }
+    for (const gravity::Field field : fields) {
+        grid.bands.push_back(
+            {std::string(gravity::info(field).name), std::string(gravity::info(field).unit)});
+    }
+    io::write_grid(path, grid);
 }
 
 void Survey::draw(const Path& png, const std::string& title,

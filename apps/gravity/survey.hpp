@@ -15,6 +15,8 @@ struct Survey {
     /// Adds the choices, the error and each field's unit and range to a report.
     void describe(Json& report) const;
     void write_table(std::ostream& stream) const;
+    /// The stations are a level grid, east fastest.
+    void write_grid(const Path& path, const std::string& reference_system) const;
     void draw(const Path& png, const std::string& title,
               const std::vector<gravity::Field>& shown) const;
 };

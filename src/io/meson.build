@@ -3,7 +3,7 @@ sources += files('fields.cpp', 'header.cpp', 'module.cpp', 'output.cpp', 'pictur
 sources += files('mesh.cpp', 'vtk.cpp')
 subdir('mesh')
 io_modules = {
-  'gdal': files('gdal/read.cpp', 'gdal/text_grid.cpp'),
+  'gdal': files('gdal/drivers.cpp', 'gdal/read.cpp', 'gdal/text_grid.cpp', 'gdal/write.cpp'),
   'cairo': files('cairo/canvas.cpp', 'cairo/layout.cpp', 'cairo/map.cpp', 'cairo/scale.cpp',
                  'cairo/axes.cpp', 'cairo/polar.cpp', 'cairo/surface.cpp', 'cairo/view.cpp',
                  'cairo/curves.cpp', 'cairo/projection.cpp', 'cairo/snapshot.cpp'),

@@ -16,6 +16,7 @@ void* module_function(std::string_view name, const char* function, std::string_v
 // What the modules export. They are built with libtelar, so C++ types and exceptions may cross.
 extern "C" {
 void telar_read_raster(const std::filesystem::path& path, Raster& raster);
+void telar_write_grid(const std::filesystem::path& path, const NodeGrid& grid, bool netcdf);
 void telar_draw_map(const Map& map, std::ostream& png);
 void telar_draw_surface(const SurfaceLevels& picture, std::ostream& png);
 void telar_draw_polar(const PolarLevels& picture, std::ostream& png);

@@ -1,10 +1,27 @@
 #include <telar/io/module.hpp>
+#include <telar/io/output.hpp>
 #include <telar/io/raster.hpp>
 #include <telar/io/text.hpp>
+#include <telar/runtime/error.hpp>
+
+#include <strings.h>
 
 namespace telar::io {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+bool ends_in(const fs::path& path, const char* extension) {
+    return strcasecmp(path.extension().c_str(), extension) == 0;
+}
+
+auto grid_writer() {
+    return reinterpret_cast<decltype(&telar_write_grid)>(
+        module_function("gdal", "telar_write_grid", "writing a grid"));
+}
+
+} // namespace
 
 Raster read_raster(const fs::path& path) {
     std::error_code error;
@@ -16,6 +33,29 @@ Raster read_raster(const fs::path& path) {
     Raster raster;
     read(path, raster);
     return raster;
+}
+
+bool names_grid(const fs::path& path) {
+    return ends_in(path, ".tif") || ends_in(path, ".tiff") || ends_in(path, ".nc");
+}
+
+void check_grids() {
+    grid_writer();
+}
+
+void write_grid(const fs::path& path, const NodeGrid& grid) {
+    if (!names_grid(path) || grid.x.size() < 2 || grid.y.size() < 2 || grid.bands.empty() ||
+        grid.values.size() != grid.x.size() * grid.y.size() * grid.bands.size()) {
+        fail_at(path, 0,
+                "a grid needs .tif or .nc, two nodes each way, and a value of each band at each");
+    }
+    write_file_by_name(path, [&, write = grid_writer()](const fs::path& temporary) {
+        try {
+            write(temporary, grid, ends_in(path, ".nc"));
+        } catch (const Error& error) {
+            throw Error(path.string() + ": cannot write: " + error.what());
+        }
+    });
 }
 
 } // namespace telar::io

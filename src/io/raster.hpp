@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Raster {
     bool mercator = false;                ///< Lengths are stretched away from the equator.
     std::string coordinate_unit;          ///< As the file spells it; empty if it states none.
     std::string value_unit;               ///< Likewise.
+    std::string reference_system;         ///< As well-known text, or empty.
 
     std::size_t columns() const { return x_edges.size() - 1; }
     std::size_t rows() const { return y_edges.size() - 1; }
@@ -25,5 +27,26 @@ struct Raster {
 /// The first band of a local file, with its scale and offset applied. Throws InputError for a bad
 /// or rotated grid, and Error if the GDAL module is absent.
 Raster read_raster(const std::filesystem::path& path);
+
+/// Fields at the nodes of an even grid, in metres.
+struct NodeGrid {
+    struct Band {
+        std::string name, unit;
+    };
+
+    std::vector<double> x, y; ///< Ascending, and at least two of each.
+    std::vector<Band> bands;
+    std::span<const double> values; ///< Bands fastest, then east, then north.
+    std::string reference_system;   ///< As well-known text, or empty.
+};
+
+/// Whether the extension is that of GeoTIFF (.tif, .tiff) or of netCDF (.nc).
+bool names_grid(const std::filesystem::path& path);
+
+/// Throws Error if the GDAL module is absent.
+void check_grids();
+
+/// In doubles. A failure leaves an earlier file whole.
+void write_grid(const std::filesystem::path& path, const NodeGrid& grid);
 
 } // namespace telar::io

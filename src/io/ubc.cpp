@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace telar::io {
@@ -41,6 +42,16 @@ std::size_t count(const Lines& lines, std::string_view word, std::size_t least, 
     return *value;
 }
 
+/// Decimal widths should give decimal edges, or a station on the ground lies a hair beneath it.
+std::vector<double> tidied(std::vector<double> edges) {
+    const double size = std::max({std::abs(edges.front()), std::abs(edges.back()), 1e-9});
+    const int decimals = std::max(0, 13 - static_cast<int>(std::floor(std::log10(size))));
+    for (double& edge : edges) {
+        edge = parse_plain(fmt::format("{:.{}f}", edge, decimals)).value_or(edge) + 0.0;
+    }
+    return edges;
+}
+
 /// The widths may run over several lines, but must end with a line: else a count that is too
 /// small would pass its last widths to the next axis.
 std::vector<double> read_edges(Lines& lines, std::size_t cells, double origin, int direction,
@@ -75,32 +86,98 @@ std::vector<double> read_edges(Lines& lines, std::size_t cells, double origin, i
             }
         }
     }
-    // Decimal widths should give decimal edges, or a station on the ground lies a hair beneath it.
-    const double size = std::max({std::abs(edges.front()), std::abs(edges.back()), 1e-9});
-    const int decimals = std::max(0, 13 - static_cast<int>(std::floor(std::log10(size))));
-    for (double& edge : edges) {
-        edge = parse_plain(fmt::format("{:.{}f}", edge, decimals)).value_or(edge) + 0.0;
-    }
-    return edges;
+    return tidied(std::move(edges));
 }
 
-TensorMesh read_tensor_mesh(Lines lines) {
+std::array<std::size_t, 3> read_counts(Lines& lines) {
     std::array<std::size_t, 3> cells{};
     std::ranges::transform(expect(lines, 3, "the three cell counts"), cells.begin(),
                            [&](auto word) { return count(lines, word, 1, ubc_axis_limit); });
+    return cells;
+}
+
+Point read_point(Lines& lines, std::string_view what) {
+    Point point{};
+    std::ranges::transform(expect(lines, 3, what), point.begin(),
+                           [&](auto word) { return number(lines, word); });
+    return point;
+}
+
+UbcMesh read_tensor_mesh(Lines lines) {
+    const auto cells = read_counts(lines);
     if (cells[0] * cells[1] * cells[2] > ubc_count_limit) {
         lines.fail(fmt::format("{} × {} × {} cells are more than the limit of {}", cells[0],
                                cells[1], cells[2], ubc_count_limit));
     }
-    Point corner{};
-    std::ranges::transform(expect(lines, 3, "the top south-west corner"), corner.begin(),
-                           [&](auto word) { return number(lines, word); });
-    TensorMesh mesh{read_edges(lines, cells[0], corner[0], 1, "to the east"),
-                    read_edges(lines, cells[1], corner[1], 1, "to the north"),
-                    read_edges(lines, cells[2], corner[2], -1, "downward")};
+    const Point corner = read_point(lines, "the top south-west corner");
+    UbcMesh mesh{read_edges(lines, cells[0], corner[0], 1, "to the east"),
+                 read_edges(lines, cells[1], corner[1], 1, "to the north"),
+                 read_edges(lines, cells[2], corner[2], -1, "downward")};
     if (Words words; lines.next_words(words)) {
         lines.fail(fmt::format("more than the {} widths downward that the header gives", cells[2]));
     }
+    return mesh;
+}
+
+UbcMesh::Octant read_octant(Lines& lines, const std::array<std::size_t, 3>& base) {
+    const Words words = expect(lines, 4, "a cell's i, j, k and size");
+    const std::size_t side = count(lines, words[3], 1, ubc_axis_limit);
+    UbcMesh::Octant octant{0, 0, 0, static_cast<std::uint32_t>(side)};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        octant[axis] = count(lines, words[axis], 1, base[axis]) - 1;
+        if (!std::has_single_bit(side) || octant[axis] % side != 0 ||
+            octant[axis] + side > base[axis]) {
+            lines.fail("this is no cell of the octree: its size must be a power of two, its i, j "
+                       "and k 1 more than multiples of that, and all of it inside the base mesh");
+        }
+    }
+    return octant;
+}
+
+/// Two cubes of an octree overlap only if one holds the other. `rows` has the line of each.
+void refuse_overlap(const Lines& lines, const std::vector<UbcMesh::Octant>& octants,
+                    const std::vector<std::size_t>& rows) {
+    std::vector<UbcMesh::Octant> sorted = octants;
+    std::ranges::sort(sorted);
+    const std::uint32_t widest =
+        std::ranges::max(octants, {}, [](const auto& each) { return each[3]; })[3];
+    for (std::size_t index = 0; index < octants.size(); ++index) {
+        const auto [i, j, k, own] = octants[index];
+        for (std::uint32_t side = own; side <= widest; side *= 2) {
+            const UbcMesh::Octant holder{i - i % side, j - j % side, k - k % side, side};
+            if (std::ranges::equal_range(sorted, holder).size() > (side == own ? 1U : 0U)) {
+                fail_at(lines.path(), rows[index], "this cell overlaps another");
+            }
+        }
+    }
+}
+
+UbcMesh read_octree_mesh(Lines lines) {
+    const auto base = read_counts(lines);
+    const Point corner = read_point(lines, "the top south-west corner");
+    const Point widths = read_point(lines, "the sides of a base cell");
+    if (std::ranges::min(widths) <= 0) {
+        lines.fail("the sides of a base cell must be positive");
+    }
+    const auto edges = [&](std::size_t axis, double direction) {
+        std::vector<double> all(base[axis] + 1);
+        for (double index = 0; double& edge : all) {
+            edge = corner[axis] + direction * widths[axis] * index++;
+        }
+        return tidied(std::move(all));
+    };
+    UbcMesh mesh{edges(0, 1), edges(1, 1), edges(2, -1)};
+    const std::size_t cells =
+        count(lines, expect(lines, 1, "the number of cells")[0], 1, ubc_count_limit);
+    std::vector<std::size_t> rows;
+    while (rows.size() < cells) {
+        mesh.octants.push_back(read_octant(lines, base));
+        rows.push_back(lines.number());
+    }
+    if (Words words; lines.next_words(words)) {
+        lines.fail(fmt::format("more than the {} cells that the header gives", cells));
+    }
+    refuse_overlap(lines, mesh.octants, rows);
     return mesh;
 }
 
@@ -125,7 +202,11 @@ int preamble_lines(const Lines& lines) {
 
 } // namespace
 
-Box TensorMesh::cell(std::size_t index) const {
+Box UbcMesh::cell(std::size_t index) const {
+    if (!octants.empty()) {
+        const auto [i, j, k, side] = octants[index];
+        return {{east[i], north[j], down[k + side]}, {east[i + side], north[j + side], down[k]}};
+    }
     const std::size_t layer = index % (down.size() - 1);
     const std::size_t column = index / (down.size() - 1);
     const std::size_t i = column % (east.size() - 1);
@@ -133,20 +214,20 @@ Box TensorMesh::cell(std::size_t index) const {
     return {{east[i], north[j], down[layer + 1]}, {east[i + 1], north[j + 1], down[layer]}};
 }
 
-TensorMesh read_ubc_mesh(const std::filesystem::path& path) {
+UbcMesh read_ubc_mesh(const std::filesystem::path& path) {
     const Text text(path);
     try {
         return read_tensor_mesh(Lines(text));
     } catch (const InputError&) {
         // Judged only now, because a tensor mesh of 3 × 1 × 4 cells has the same shape.
         if (has_shape(Lines(text), {3, 3, 3, 1, 4})) {
-            fail_at(path, 0, "octree meshes are not supported; use a tensor mesh or a prism table");
+            return read_octree_mesh(Lines(text));
         }
         throw;
     }
 }
 
-Table read_ubc_model(const std::filesystem::path& path, const TensorMesh& mesh) {
+Table read_ubc_model(const std::filesystem::path& path, const UbcMesh& mesh) {
     const Text text(path);
     Lines lines(text);
     Table table;

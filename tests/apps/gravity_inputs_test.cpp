@@ -181,8 +181,6 @@ TEST_CASE("the reference mesh, model and observations are read") {
     CHECK(app::read_stations(*data / "Obs_loc_TMI.obs", model.warnings) ==
           app::read_stations(*data / "block_sphere_ref.csv", model.warnings));
     CHECK(model.warnings.empty());
-    CHECK_HAS(message_of([&] { app::read_mesh_model(*data / "octree_test.msh", "", {}); }),
-              "octree meshes");
 }
 
 TEST_CASE("the Bushveld DEM has 29 of the reference stations inside its prisms") {

@@ -7,7 +7,7 @@
 namespace telar::test {
 namespace {
 
-io::TensorMesh read_mesh(std::string_view text) {
+io::UbcMesh read_mesh(std::string_view text) {
     const Folder folder;
     return io::read_ubc_mesh(folder.write("m", text));
 }
@@ -33,6 +33,16 @@ TEST_CASE("a tensor mesh with the shape of an octree file is still a tensor mesh
     CHECK(read_mesh("3 1 4\n0 0 0\n1 1 1\n1\n1 1 1 1\n").cells() == 12);
 }
 
+TEST_CASE("an octree's cells are in the file's order, and k counts from the top") {
+    const io::UbcMesh mesh =
+        read_mesh("4 4 4 ! base\n100 200 0.3\n10 20 0.1\n2\n3 1 3 2\n1 2 1 1\n");
+    REQUIRE(mesh.cells() == 2);
+    CHECK(mesh.cell(0).low == Point{120, 200, -0.1});
+    CHECK(mesh.cell(0).high == Point{140, 240, 0.1});
+    CHECK(mesh.cell(1).low == Point{100, 220, 0.2});
+    CHECK(mesh.cell(1).high == Point{110, 240, 0.3});
+}
+
 TEST_CASE("a bad UBC mesh is refused with its line and the cause") {
     const std::vector<std::pair<const char*, const char*>> cases{
         {"2 2\n", "m:1: expected the three cell counts"},
@@ -44,7 +54,13 @@ TEST_CASE("a bad UBC mesh is refused with its line and the cause") {
         {"1 1 1\n0 0 0\n1\n-1\n1\n", "m:4: the width -1 is negative"},
         {"1 1 2\n0 0 0\n1\n1\n1\n", "m:5: the file ends after 1 of the 2 widths downward"},
         {"1 1 1\n0 0 0\n1\n1\n1\n1\n", "m:6: more than the 1 widths"},
-        {"2 2 2\n0 0 0\n5 5 5\n1\n1 1 1 2\n", "octree meshes are not supported"},
+        {"4 4 4\n0 0 0\n5 0 5\n1\n1 1 1 4\n", "m:3: the sides of a base cell"},
+        {"4 4 4\n0 0 0\n5 5 5\n1\n2 1 1 2\n", "m:5: this is no cell of the octree"},
+        {"4 4 2\n0 0 0\n5 5 5\n1\n1 1 1 4\n", "m:5: this is no cell of the octree"},
+        {"4 4 4\n0 0 0\n5 5 5\n9999999999\n1 1 1 2\n", "the file ends before a cell's"},
+        {"4 4 4\n0 0 0\n5 5 5\n1\n1 1 1 2\n3 1 1 2\n", "m:6: more than the 1 cells"},
+        {"4 4 4\n0 0 0\n5 5 5\n2\n1 1 1 4\n4 2 3 1\n", "m:6: this cell overlaps"},
+        {"4 4 4\n0 0 0\n5 5 5\n2\n3 1 1 2\n3 1 1 2\n", "m:5: this cell overlaps"},
     };
     for (const auto& each : cases) {
         CHECK_HAS(message_of([&] { read_mesh(each.first); }), each.second);

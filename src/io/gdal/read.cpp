@@ -1,3 +1,4 @@
+#include <telar/io/gdal/drivers.hpp>
 #include <telar/io/gdal/text_grid.hpp>
 #include <telar/io/module.hpp>
 #include <telar/io/text.hpp>
@@ -12,33 +13,12 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <mutex>
 #include <span>
 
 namespace telar::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Formats that hold their own data. VRT and the web services would fetch it from elsewhere, and
-// the XYZ driver rounds to single precision.
-constexpr std::array<const char*, 17> drivers{
-    "GTiff", "AAIGrid", "GSAG",    "GSBG", "GS7BG",   "netCDF", "HFA",  "EHdr", "ENVI",
-    "ERS",   "SAGA",    "SRTMHGT", "DTED", "USGSDEM", "GXF",    "ZMap", nullptr};
-
-/// GDAL opens a file's companions (masks, overviews) with any driver it has, so the others go.
-/// A program that uses GDAL itself keeps them.
-void register_drivers() {
-    const bool shared = GDALGetDriverCount() > 0;
-    GDALAllRegister();
-    for (int index = shared ? 0 : GDALGetDriverCount(); index-- > 0;) {
-        GDALDriverH driver = GDALGetDriver(index);
-        if (CSLFindString(drivers.data(), GDALGetDriverShortName(driver)) < 0) {
-            GDALDeregisterDriver(driver);
-            GDALDestroyDriver(driver);
-        }
-    }
-}
 
 [[noreturn]] void fail_in_gdal(const fs::path& path) {
     const std::string_view cause = CPLGetLastErrorMsg();
@@ -162,14 +142,9 @@ void telar_read_raster(const fs::path& path, Raster& raster) {
     const CPLConfigOptionSetter esri_doubles("AAIGRID_DATATYPE", "Float64", false);
     const CPLConfigOptionSetter geosoft_doubles("GXF_DATATYPE", "Float64", false);
     const CPLConfigOptionSetter vertical_units("GTIFF_REPORT_COMPD_CS", "YES", false);
-    static std::once_flag registered;
-    std::call_once(registered, register_drivers);
-    CPLErrorReset();
-
-    // With "/." before it, no name can pass for a URL, a /vsi path or a driver's prefix.
-    const std::string local = "/." + fs::absolute(path).string();
-    const GDALDatasetUniquePtr dataset(
-        GDALDataset::Open(local.c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY, drivers.data()));
+    prepare_gdal();
+    const GDALDatasetUniquePtr dataset(GDALDataset::Open(
+        local_name(path).c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY, gdal_drivers.data()));
     if (!dataset) {
         fail_in_gdal(path);
     }
@@ -188,6 +163,7 @@ void telar_read_raster(const fs::path& path, Raster& raster) {
     read_values(path, *dataset->GetRasterBand(1), raster);
     make_ascending(raster);
     read_units(*dataset, raster);
+    raster.reference_system = dataset->GetProjectionRef();
 }
 
 } // namespace telar::io
