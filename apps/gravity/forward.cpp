@@ -61,7 +61,8 @@ class GravityForward final : public Command {
         refuse_if(!prisms_.empty() && no_data_, "--no-data applies to --model and --dem alone");
         refuse_if(method_ != "direct" && method_ != "auto", "--method must be direct or auto");
         if (io::names_grid(output_)) {
-            refuse_if(grid_.empty(), "-o writes a .tif or .nc file only with --grid");
+            refuse_if(grid_.empty(),
+                      "-o writes a .tif or .nc file only with --grid; else a .csv file");
             const std::vector<Point> nodes = grid_stations(grid_);
             refuse_if(nodes.front()[0] == nodes.back()[0] || nodes.front()[1] == nodes.back()[1],
                       "a .tif or .nc file needs at least two stations each way");

@@ -216,15 +216,12 @@ Box UbcMesh::cell(std::size_t index) const {
 
 UbcMesh read_ubc_mesh(const std::filesystem::path& path) {
     const Text text(path);
-    try {
-        return read_tensor_mesh(Lines(text));
-    } catch (const InputError&) {
-        // Judged only now, because a tensor mesh of 3 × 1 × 4 cells has the same shape.
-        if (has_shape(Lines(text), {3, 3, 3, 1, 4})) {
-            return read_octree_mesh(Lines(text));
-        }
-        throw;
-    }
+    const Lines lines(text);
+    // A tensor mesh of 3 × 1 cells across may begin with lines as long as an octree's.
+    Lines first = lines;
+    const auto counts = read_counts(first);
+    const bool octree = has_shape(lines, {3, 3, 3, 1, 4}) && (counts[0] != 3 || counts[1] != 1);
+    return octree ? read_octree_mesh(lines) : read_tensor_mesh(lines);
 }
 
 Table read_ubc_model(const std::filesystem::path& path, const UbcMesh& mesh) {

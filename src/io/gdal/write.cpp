@@ -68,6 +68,10 @@ void write_netcdf(const std::string& name, const NodeGrid& grid) {
         const auto array = root->CreateMDArray(label, {dimension}, real);
         const std::size_t count = nodes.size();
         require(array && array->Write(start.data(), &count, nullptr, nullptr, real, nodes.data()));
+        const auto role =
+            array->CreateAttribute("standard_name", {}, GDALExtendedDataType::CreateString());
+        require(role && role->Write((std::string("projection_") + label + "_coordinate").c_str()) &&
+                array->SetUnit("m"));
         return dimension;
     };
     const std::vector axes{axis("y", GDAL_DIM_TYPE_HORIZONTAL_Y, grid.y),
