@@ -84,7 +84,7 @@ void write_netcdf(const std::string& name, const NodeGrid& grid) {
     for (const double* first = grid.values.data(); const auto& [label, unit] : grid.bands) {
         const auto array = root->CreateMDArray(label, axes, real);
         require(array && array->SetUnit(unit) && array->SetNoDataValue(double{NAN}) &&
-                (!system.IsProjected() || array->SetSpatialRef(&system)) &&
+                (system.IsProjected() == 0 || array->SetSpatialRef(&system)) &&
                 array->Write(start.data(), counts.data(), nullptr, strides.data(), real, first++));
     }
 }
