@@ -5,7 +5,6 @@
 #include <telar/io/table.hpp>
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <iostream>
 
@@ -29,10 +28,8 @@ class NbodyForces final : public Command {
     }
 
     bool writes_bodies() const {
-        const auto is = [&](const char* extension) {
-            return strcasecmp(output_.extension().c_str(), extension) == 0;
-        };
-        return is(".hdf5") || is(".h5");
+        const std::string extension = io::folded(output_.extension().string());
+        return extension == ".hdf5" || extension == ".h5";
     }
 
     void write(const Bodies& bodies, const nbody::Forces& forces, double softening) const {

@@ -48,9 +48,9 @@ auto evaluate(Maker make, double count, const ForceOptions& fixed) {
         if (choice.order == 0) {
             record.items = interactions(bodies);
             record.unit = "interactions";
-            // The instructions of a pair, of which one in single precision counts a half.
+            // A GPU's instructions for a pair, of which one in single precision counts a half.
             const double instructions =
-                std::array{8.5, 11.5, 20.0}[static_cast<int>(choice.precision)];
+                std::array{8.5, 11.5, 19.0}[static_cast<int>(choice.precision)];
             record.ceiling =
                 instructions * record.items / record.timing.median / settings.peak_flops;
         }

@@ -4,17 +4,11 @@
 #include <telar/io/text.hpp>
 #include <telar/runtime/error.hpp>
 
-#include <strings.h>
-
 namespace telar::io {
 
 namespace {
 
 namespace fs = std::filesystem;
-
-bool ends_in(const fs::path& path, const char* extension) {
-    return strcasecmp(path.extension().c_str(), extension) == 0;
-}
 
 auto grid_writer() {
     return reinterpret_cast<decltype(&telar_write_grid)>(
@@ -36,7 +30,8 @@ Raster read_raster(const fs::path& path) {
 }
 
 bool names_grid(const fs::path& path) {
-    return ends_in(path, ".tif") || ends_in(path, ".tiff") || ends_in(path, ".nc");
+    const std::string extension = folded(path.extension().string());
+    return extension == ".tif" || extension == ".tiff" || extension == ".nc";
 }
 
 void check_grids() {
@@ -51,7 +46,7 @@ void write_grid(const fs::path& path, const NodeGrid& grid) {
     }
     write_file_by_name(path, [&, write = grid_writer()](const fs::path& temporary) {
         try {
-            write(temporary, grid, ends_in(path, ".nc"));
+            write(temporary, grid, folded(path.extension().string()) == ".nc");
         } catch (const Error& error) {
             throw Error(path.string() + ": cannot write: " + error.what());
         }
