@@ -1,5 +1,4 @@
 #include <telar/codelets/blocks/all_pairs.cuh>
-#include <telar/codelets/gravity/octants.hpp>
 #include <telar/codelets/gravity/prism_forms.hpp>
 
 namespace telar::gravity {
@@ -10,6 +9,5 @@ using PrismBodies =
 
 const PrismBodies<vertical_gravity, potential_and_vector, tensor, vector_and_tensor, all_fields>
     prism_bodies;
-const GpuBodies<AllPairs<OctantPair>> octant_bodies;
 
 } // namespace telar::gravity

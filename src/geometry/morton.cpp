@@ -90,14 +90,14 @@ Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const
     return sorted;
 }
 
-std::vector<std::size_t> morton_order(std::span<const Point> points) {
+std::vector<std::size_t> morton_order(std::span<const Point> points, const Crew& crew) {
     Box box;
     for (const Point& point : points) {
         box.include(point);
     }
     const double side = std::max({box.side(0), box.side(1), box.side(2), 1e-300});
     std::vector<std::size_t> order(points.size());
-    std::ranges::transform(morton_sort({}, points, box.low, side, bits), order.begin(),
+    std::ranges::transform(morton_sort(crew, points, box.low, side, bits), order.begin(),
                            &Keyed::index);
     return order;
 }

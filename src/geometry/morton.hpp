@@ -28,6 +28,6 @@ Buffer<Keyed> morton_sort(const Crew& crew, std::span<const Point> points, const
 
 /// The indices of the points along a Z curve through 2048³ cubic cells, so that points close in
 /// the order are close in space. Points of one cell keep their order. It takes linear time.
-std::vector<std::size_t> morton_order(std::span<const Point> points);
+std::vector<std::size_t> morton_order(std::span<const Point> points, const Crew& crew = {});
 
 } // namespace telar

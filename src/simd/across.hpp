@@ -16,6 +16,7 @@ struct alignas(16) Quad : std::array<T, 4> {};
 // Both halves below give:
 //   breadth<V>              the lanes that `total` spans
 //   total(v)                their sum
+//   lane_total(v)           the sum of the lanes of v alone, which on a GPU is one
 //   gather<V, Stride>(quads, indices)  lane l of vector k is quads[Stride · indices[l]][k]
 // and a core has:
 //   bits(mask)              a bit for each lane
@@ -34,6 +35,11 @@ template <class V>
 TELAR_PORTABLE V total(V value) {
     TELAR_ON_GPU(for (int step = warp_size / 2; step > 0;
                       step /= 2) { value += __shfl_xor_sync(whole_warp, value, step); })
+    return value;
+}
+
+template <class V>
+TELAR_PORTABLE V lane_total(V value) {
     return value;
 }
 
@@ -103,6 +109,11 @@ template <class V>
 Scalar<V> total(V value) {
     return detail::total<width<V>>(
         std::bit_cast<typename detail::Raw<Scalar<V>, width<V>>::Type>(value));
+}
+
+template <class V>
+Scalar<V> lane_total(V value) {
+    return total(value);
 }
 
 template <class V, std::size_t Stride = 1>

@@ -1,4 +1,5 @@
 #include <telar/tasks/blocks/grain.hpp>
+#include <telar/tuning/rates.hpp>
 
 #include <fmt/core.h>
 
@@ -39,6 +40,14 @@ std::size_t Grain::tile_rows(std::size_t rows, double flops, double bytes) const
                                   std::ceil(bytes / most_bytes / static_cast<double>(ranks))});
     const std::size_t tiles = std::min(most_tiles_across, static_cast<std::size_t>(each) * ranks);
     return std::max<std::size_t>(1, divide_up(rows, tiles));
+}
+
+double Grain::seconds(double flops, double host_flops) const {
+    constexpr std::size_t cores_in_a_card = 500;
+    const auto workers = static_cast<double>(ranks * (cpus + cores_in_a_card * gpus));
+    // Set-up gains from a few cores only.
+    const auto hands = static_cast<double>(std::clamp<std::size_t>(cpus, 1, 4));
+    return tuning::core_rates().seconds(flops / workers + host_flops / hands);
 }
 
 Grain Grain::on_cores() const {

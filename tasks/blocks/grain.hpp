@@ -19,6 +19,13 @@ struct Grain {
     Grain on_cores() const;
     Hints hints(int priority = 0) const { return {priority, gpus > 0 ? Where::gpu : Where::cpu}; }
 
+    /// The same for a task of so many bytes, which a card may be too small for.
+    Hints hints_for(double bytes) const {
+        return 3.1 * bytes < static_cast<double>(card_bytes) ? hints() : on_cores().hints();
+    }
+    /// The forecast for tasks that all workers share, and set-up that each rank does on its cores.
+    double seconds(double flops, double host_flops = 0) const;
+
     // Of the rank that has the least.
     std::size_t ranks = 1;
     std::size_t cpus = 1;

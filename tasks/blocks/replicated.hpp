@@ -26,6 +26,16 @@ public:
         generate([&](std::size_t index) { return static_cast<T>(values[index]); });
     }
 
+    /// The caller's table, as by `Tiled::borrow`.
+    static Replicated borrow(Runtime& runtime, std::span<const T> table, std::size_t columns) {
+        if (runtime.ranks() > 1) {
+            return {runtime, table, columns};
+        }
+        Replicated lent(runtime, table.size() / columns, columns);
+        detail::lend(lent.tiles_[0].storage(), table.data());
+        return lent;
+    }
+
     /// Sets element i to `value(i)`, which several threads may call at once.
     template <class Value>
     void generate(Value value) const {

@@ -47,6 +47,22 @@ std::vector<Field> parse_fields(const std::vector<std::string>& names) {
     return fields;
 }
 
+Component component_of(Field field, double gravitational_constant) {
+    Component component{};
+    component.at(static_cast<std::size_t>(field)) = info(field).scale * gravitational_constant;
+    return component;
+}
+
+double measure(const Component& component, const std::vector<Field>& fields, const double* values) {
+    double sum = 0;
+    for (const Field field : fields) {
+        const double weight = component.at(static_cast<std::size_t>(field));
+        sum += weight != 0 ? weight * *values / info(field).scale : 0;
+        ++values;
+    }
+    return sum;
+}
+
 FieldSet kernel_fields(const std::vector<Field>& fields) {
     for (const FieldSet set : {vertical_gravity, tensor, potential_and_vector, vector_and_tensor}) {
         if (std::ranges::all_of(fields, [&](Field field) { return set.has(field); })) {

@@ -1,7 +1,8 @@
-#include <telar/codelets/gravity/octants.hpp>
-#include <telar/geometry/morton.hpp>
+#include <telar/tasks/blocks/agreement.hpp>
 #include <telar/tasks/gravity/forward.hpp>
+#include <telar/tasks/gravity/octants.hpp>
 #include <telar/tasks/gravity/sample.hpp>
+#include <telar/tuning/rates.hpp>
 
 #include <fmt/ranges.h>
 
@@ -10,59 +11,15 @@
 namespace telar::gravity {
 namespace {
 
-constexpr double tightest_tolerance = 1e-12;
-constexpr double tightest_mixed_tolerance = 1e-6;
-/// The forms give no more than this. It is the check's reference, and its last resort.
-constexpr double rounding_tolerance = 1e-13;
-
 /// Large enough to fill a GPU, and small enough to stream between ranks.
 constexpr std::size_t most_tile_stations = 1 << 18;
 constexpr std::size_t most_tile_prisms = 1 << 18;
 
 using Indices = std::vector<std::size_t>;
 
-bool within(const Point& point, double limit) {
-    return std::abs(point[0]) <= limit && std::abs(point[1]) <= limit &&
-           std::abs(point[2]) <= limit;
-}
-
-template <class T>
-std::size_t fingerprint(std::span<const T> array) {
-    return std::hash<std::string_view>{}(
-        {reinterpret_cast<const char*>(array.data()), array.size_bytes()});
-}
-
-void check_options(const ForwardOptions& options) {
-    if (options.fields.empty()) {
-        throw InputError("no field was asked for");
-    }
-    if (std::isnan(options.tolerance) || options.tolerance < tightest_tolerance ||
-        options.tolerance > 0.1) {
-        throw InputError(fmt::format("the tolerance must lie between {} and 0.1, not {}",
-                                     tightest_tolerance, options.tolerance));
-    }
-    const double newton = options.gravitational_constant;
-    if (std::isnan(newton) || newton < 1e-100 || newton > 1e100) {
-        throw InputError(fmt::format("G must lie between 1e-100 and 1e100, not {}", newton));
-    }
-    const auto precision = options.knobs.find("precision");
-    if (precision != options.knobs.end() && precision->second == "single") {
-        throw InputError("single precision loses the near field of a prism; use mixed or double");
-    }
-    if (precision != options.knobs.end() && precision->second == "mixed" &&
-        options.tolerance < tightest_mixed_tolerance) {
-        throw InputError(fmt::format(
-            "mixed precision cannot meet a tolerance of {}: ask for {} or more, or use double",
-            options.tolerance, tightest_mixed_tolerance));
-    }
-}
-
-Tiled<Point> tile_stations(Runtime& runtime, std::span<const Point> stations,
-                           const Indices& chosen) {
-    Tiled<Point> tiles(runtime, chosen.size(),
-                       even_tile_rows(runtime, chosen.size(), most_tile_stations));
-    tiles.generate([&](std::size_t row) { return stations[chosen[row]]; });
-    return tiles;
+Tiled<Point> tile_stations(Runtime& runtime, std::span<const Point> stations) {
+    return Tiled<Point>::borrow(runtime, stations,
+                                even_tile_rows(runtime, stations.size(), most_tile_stations));
 }
 
 /// From the kernel's sums, which are in the stations' `order`, to the caller's table.
@@ -85,16 +42,15 @@ std::vector<double> present(const std::vector<double>& sums, const Indices& orde
 }
 
 /// Counts the buried and the singular among `stations`, and corrects T for those on a surface.
-void settle_boundaries(const std::vector<double>& octants, const Indices& stations,
-                       const ForwardOptions& options, ForwardResult& result) {
+void settle_boundaries(const std::vector<Surrounded>& stations, const ForwardOptions& options,
+                       ForwardResult& result) {
     const std::size_t width = options.fields.size();
-    for (std::size_t row = 0; row < stations.size(); ++row) {
-        const Octants around(&octants[row * 8], 8);
-        const std::span values(&result.values[stations[row] * width], width);
+    for (const auto& [station, around] : stations) {
+        const std::span values(&result.values[station * width], width);
         for (std::size_t column = 0; column < width; ++column) {
             const Field field = options.fields[column];
             if (info(field).order == 2) {
-                values[column] += boundary_term(around, field) * info(field).scale *
+                values[column] += boundary_term(around, field, around) * info(field).scale *
                                   options.gravitational_constant;
             }
         }
@@ -106,34 +62,83 @@ void settle_boundaries(const std::vector<double>& octants, const Indices& statio
 
 } // namespace
 
+ForwardResult within_tolerance(ForwardResult result, double tolerance) {
+    if (result.error_estimate > tolerance) {
+        const std::string message = fmt::format(
+            "the prisms' fields cancel so far that rounding leaves an error of about {:.0e}, "
+            "and the tolerance is {}",
+            result.error_estimate, tolerance);
+        throw ToleranceMissed(message, std::move(result));
+    }
+    return result;
+}
+
+struct ForwardPlan::Work {
+    Runtime& runtime;
+    Grain grain;
+    Stations stations;
+    Tiled<Prism> prisms;
+    ForwardResult result{};
+};
+
 ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> stations,
                          ForwardOptions options)
     : prisms_(prisms), stations_(stations), options_(std::move(options)) {
-    check_options(options_);
+    if (options_.fields.empty()) {
+        throw InputError("no field was asked for");
+    }
+    check_accuracy(options_.tolerance, options_.gravitational_constant, options_.knobs);
     tuning::candidates(knobs(), options_.knobs);
-    Box extent;
+    for (const auto& [knob, value] : tuning::Settings(options_.knobs)) {
+        if (knob != "method" &&
+            options_.knobs.try_emplace("method", "direct").first->second != "direct") {
+            throw InputError(knob + " applies to the direct method alone");
+        }
+    }
+    if (prisms.size() > prism_limit) {
+        throw InputError(fmt::format("more than the limit of {} prisms", prism_limit));
+    }
     for (const Prism& prism : prisms) {
         const Box& box = prism.box;
-        if (!within(box.low, coordinate_limit) || !within(box.high, coordinate_limit) ||
-            !within({prism.density, 0, 0}, density_limit) || box.side(0) < 0 || box.side(1) < 0 ||
-            box.side(2) < 0) {
+        if (!is_legal(prism)) {
             throw InputError(fmt::format(
                 "prism {} runs from ({}) to ({}) with density {}: its bounds must be in "
                 "order and within ±{} m, and its density within ±{} kg/m³",
                 &prism - prisms.data(), fmt::join(box.low, ", "), fmt::join(box.high, ", "),
                 prism.density, coordinate_limit, density_limit));
         }
-        extent.include(box.low);
-        extent.include(box.high);
+        extent_.include(box.low);
+        extent_.include(box.high);
     }
-    extent_ = extent;
-    for (const Point& station : stations) {
-        if (!within(station, coordinate_limit)) {
-            throw InputError(fmt::format("station {} is at ({}): it must be within ±{} m",
-                                         &station - stations.data(), fmt::join(station, ", "),
-                                         coordinate_limit));
+    check_stations(stations);
+    if (pairs() > 0) {
+        prepare_methods();
+    }
+}
+
+void ForwardPlan::prepare_methods() {
+    const Request request{prisms_, stations_, kernel_fields(options_.fields), options_.tolerance};
+    const std::string fixed = options_.knobs.contains("method") ? options_.knobs.at("method") : "";
+    if (fixed.empty() || fixed == "tree") {
+        methods_["tree"] = tree_method(request);
+    }
+    if (fixed.empty() || fixed == "fft") {
+        methods_["fft"] = fft_method(request);
+        if (!fixed.empty() && !methods_["fft"]) {
+            throw InputError(
+                "the fft method needs prisms that are cells of one even lattice east and "
+                "north, and stations on up to 64 level grids of its spacing; for the "
+                "tensor, not on the sides of cells");
         }
     }
+    const auto unfit = [](const auto& entry) { return !entry.second; };
+    std::erase_if(methods_, unfit);
+    // Only merging tells how many vertices are left.
+    const bool affordable = fixed.empty() && 8 * merging_flops(request) < flops();
+    if ((affordable || fixed == "vertices") && prisms_.size() < prism_limit / 8) {
+        methods_["vertices"] = vertex_method(request, !fixed.empty());
+    }
+    std::erase_if(methods_, unfit);
 }
 
 std::vector<tuning::Knob> ForwardPlan::knobs() const {
@@ -141,7 +146,8 @@ std::vector<tuning::Knob> ForwardPlan::knobs() const {
     if (options_.tolerance >= tightest_mixed_tolerance) {
         precision.values.emplace_back("mixed");
     }
-    return {precision,
+    return {{"method", {"direct", "tree", "fft", "vertices"}},
+            precision,
             {"split", {"stations", "prisms"}},
             {"threads", {"128", "32", "64", "256"}},
             {"blocks", {"0", "14", "224", "3584"}}};
@@ -170,90 +176,118 @@ DirectSum ForwardPlan::direct(const tuning::Settings& choices, double tolerance)
     return sum;
 }
 
-tuning::Settings ForwardPlan::choose(int ranks) const {
+tuning::Settings ForwardPlan::choose(const Grain& grain) const {
     const auto prisms = static_cast<double>(prisms_.size());
     const auto stations = static_cast<double>(stations_.size());
+    const auto ranks = static_cast<double>(grain.ranks);
     std::map<std::string, double> pair_flops;
     const auto seconds = [&](const tuning::Settings& choices) {
+        if (const auto fast = methods_.find(choices.at("method")); fast != methods_.end()) {
+            return grain.seconds(fast->second->flops, fast->second->host_flops);
+        }
+        if (choices.at("method") != "direct") {
+            return Box::far;
+        }
         double& flops = pair_flops[choices.at("precision")];
         flops = flops > 0 ? flops : direct(choices, options_.tolerance).flops;
         // Each rank that meets a prism expands it, which costs as much as some 100 pairs.
         const bool by_stations = choices.at("split") == "stations";
-        const double work = flops * prisms * (stations + (by_stations ? ranks : 1) * 100) / ranks;
+        const double work = flops * prisms * (stations + (by_stations ? ranks : 1) * 100);
         const double bytes = by_stations
                                  ? prisms * sizeof(Prism)
                                  : stations * (sizeof(Point) + 2 * sizeof(double) * field_count);
-        return tuning::core_rates().seconds(work) + (ranks > 1 ? bytes / tuning::network_bytes : 0);
+        return grain.seconds(work) + (ranks > 1 ? bytes / tuning::network_bytes : 0);
     };
     return tuning::choose({knobs(), seconds}, options_.knobs);
 }
 
 double ForwardPlan::flops() const {
-    return pairs() * direct(choose(1), options_.tolerance).flops;
+    const tuning::Settings choices = choose({});
+    const auto fast = methods_.find(choices.at("method"));
+    return fast != methods_.end() ? fast->second->flops
+                                  : pairs() * direct(choices, options_.tolerance).flops;
 }
 
 std::size_t ForwardPlan::memory_bytes() const {
     const std::size_t numbers =
         2 * static_cast<std::size_t>(kernel_fields(options_.fields).width()) +
-        options_.fields.size() + 1;
-    return stations_.size() * (sizeof(Point) + numbers * sizeof(double));
+        options_.fields.size() + 4;
+    const auto fast = methods_.find(choose({}).at("method"));
+    return stations_.size() * (sizeof(Point) + numbers * sizeof(double)) +
+           static_cast<std::size_t>(fast != methods_.end() ? fast->second->bytes : 0);
 }
 
 ForwardResult ForwardPlan::run(Runtime& runtime) const {
-    if (runtime.ranks() > 1) {
-        const std::vector<std::string> jobs = runtime.gather(
-            fmt::format("{} {} {} {} {} {}", fingerprint(prisms_), fingerprint(stations_),
-                        fingerprint(std::span(options_.fields)), options_.tolerance,
-                        options_.gravitational_constant, choose(runtime.ranks())));
-        if (std::ranges::count(jobs, jobs[0]) != runtime.ranks()) {
-            throw InputError("the ranks were given different prisms, stations or options");
-        }
-    }
-    ForwardResult result = compute(runtime);
-    runtime.wait(); // lets the workers sleep
-    if (result.error_estimate > options_.tolerance) {
-        const std::string message = fmt::format(
-            "the prisms' fields cancel so far that rounding leaves an error of about {:.0e}, "
-            "and the tolerance is {}",
-            result.error_estimate, options_.tolerance);
-        throw ToleranceMissed(message, std::move(result));
-    }
-    return result;
+    return within_tolerance(attempt(runtime), options_.tolerance);
 }
 
-ForwardResult ForwardPlan::compute(Runtime& runtime) const {
-    ForwardResult result;
-    result.choices = choose(runtime.ranks());
+ForwardResult ForwardPlan::attempt(Runtime& runtime) const {
+    if (runtime.ranks() > 1) {
+        require_agreement(runtime,
+                          fmt::format("{} {} {} {} {} {}", fingerprint(prisms_),
+                                      fingerprint(stations_),
+                                      fingerprint(std::span(options_.fields)), options_.tolerance,
+                                      options_.gravitational_constant, options_.knobs),
+                          "prisms, stations or options");
+    }
+    const Crew crew(runtime);
+    Work work{runtime, Grain(runtime), Stations(crew, stations_),
+              Tiled<Prism>::borrow(runtime, prisms_,
+                                   even_tile_rows(runtime, prisms_.size(), most_tile_prisms))};
+    ForwardResult& result = work.result;
+    result.choices = choose(work.grain);
+    std::vector<double> sums;
+    if (const auto fast = methods_.find(result.choices.at("method")); fast != methods_.end()) {
+        sums = sum_fast(work, *fast->second);
+        if (result.error_estimate > options_.tolerance / 4 && !options_.knobs.contains("method")) {
+            result.choices["method"] = "direct";
+            sums = sum_directly(work);
+        } else {
+            result.choices = {{"method", fast->first}, {"precision", "double"}};
+        }
+    } else {
+        sums = sum_directly(work);
+    }
+    result.values = present(sums, work.stations.order, kernel_fields(options_.fields), options_);
+    settle_boundaries(surroundings(crew, work.grain.cpus, prisms_, extent_, work.stations),
+                      options_, result);
+    runtime.wait(); // lets the workers sleep
+    return std::move(result);
+}
+
+double ForwardPlan::sampled_error(const Work& work, const std::vector<double>& sums,
+                                  double tolerance, double flops) const {
+    DirectSum reference = direct(work.result.choices, std::max(tolerance, rounding_tolerance));
+    reference.mixed = false;
+    reference.split = Split::sources;
+    const Sample sample(sums, reference.fields,
+                        flops / (reference.flops * static_cast<double>(prisms_.size() + 1)));
+    const std::vector<Point> points = sample.of(work.stations.points);
+    return sample.error(
+        direct_sum(work.runtime, tile_stations(work.runtime, points), work.prisms, reference)
+            .gather(),
+        options_.fields);
+}
+
+std::vector<double> ForwardPlan::sum_fast(Work& work, const Method& method) const {
+    double& error = work.result.error_estimate;
+    for (double tolerance = options_.tolerance;;) {
+        std::vector<double> sums = method.sum(work.runtime, work.grain, work.stations, tolerance);
+        error = sampled_error(work, sums, tolerance / 100, (method.flops + method.host_flops) / 8);
+        if (error <= options_.tolerance / 4 || method.exact || tolerance <= rounding_tolerance) {
+            return sums;
+        }
+        tolerance = std::max(tolerance * options_.tolerance / error / 20, rounding_tolerance);
+    }
+}
+
+std::vector<double> ForwardPlan::sum_directly(Work& work) const {
+    ForwardResult& result = work.result;
+    const Tiled<Point> stations = tile_stations(work.runtime, work.stations.points);
     DirectSum sum = direct(result.choices, options_.tolerance);
-
-    const Indices order = morton_order(stations_);
-    const Tiled<Point> stations = tile_stations(runtime, stations_, order);
-    const auto prisms = Tiled<Prism>::borrow(
-        runtime, prisms_, even_tile_rows(runtime, prisms_.size(), most_tile_prisms));
-    const Tiled<double> sums = direct_sum(runtime, stations, prisms, sum);
-
-    Indices amid;
-    std::ranges::copy_if(order, std::back_inserter(amid),
-                         [&](std::size_t station) { return extent_.contains(stations_[station]); });
-    const Tiled<double> octants = all_pairs_sum(runtime, tile_stations(runtime, stations_, amid),
-                                                prisms, OctantPair{}, sum.split);
-
+    std::vector<double> sums = direct_sum(work.runtime, stations, work.prisms, sum).gather();
     // Each pair is within the tolerance. Where the prisms' fields cancel, their sum may not be.
-    DirectSum finest = direct(result.choices, rounding_tolerance);
-    finest.mixed = false;
-    finest.split = Split::sources;
-    const auto sampled_error = [&](const std::vector<double>& raw) {
-        const Sample sample(raw, sum.fields);
-        Indices sampled;
-        std::ranges::transform(sample.rows(), std::back_inserter(sampled),
-                               [&](std::size_t row) { return order[row]; });
-        return sample.error(
-            direct_sum(runtime, tile_stations(runtime, stations_, sampled), prisms, finest)
-                .gather(),
-            options_.fields);
-    };
-    std::vector<double> raw = sums.gather();
-    double error = sampled_error(raw);
+    double error = sampled_error(work, sums, rounding_tolerance, Box::far);
     while (error > options_.tolerance / 2 && sum.tolerance > rounding_tolerance) {
         if (std::isinf(error) && !sum.mixed) {
             throw NumericalError("the fields overflow: a prism is too small for double precision");
@@ -264,14 +298,13 @@ ForwardResult ForwardPlan::compute(Runtime& runtime) const {
         const bool last_resort = gain == rounding_tolerance / sum.tolerance;
         result.choices["precision"] = "double";
         sum = direct(result.choices, last_resort ? rounding_tolerance : sum.tolerance * gain);
-        raw = direct_sum(runtime, stations, prisms, sum).gather();
+        sums = direct_sum(work.runtime, stations, work.prisms, sum).gather();
         // The last resort has nothing finer to be held against, so the last error is scaled down.
-        error = last_resort ? error * gain : sampled_error(raw);
+        error =
+            last_resort ? error * gain : sampled_error(work, sums, rounding_tolerance, Box::far);
     }
     result.error_estimate = error;
-    result.values = present(raw, order, sum.fields, options_);
-    settle_boundaries(octants.gather(), amid, options_, result);
-    return result;
+    return sums;
 }
 
 } // namespace telar::gravity

@@ -2,6 +2,7 @@
 
 #include <telar/tasks/gravity/direct.hpp>
 #include <telar/tasks/gravity/fields.hpp>
+#include <telar/tasks/gravity/method.hpp>
 #include <telar/tuning/knobs.hpp>
 
 #include <span>
@@ -34,6 +35,9 @@ struct ToleranceMissed : NumericalError {
     ForwardResult reached;
 };
 
+/// Returns the result, or throws it in a ToleranceMissed.
+ForwardResult within_tolerance(ForwardResult result, double tolerance);
+
 /// The fields of a set of prisms at a set of stations. Making the plan checks and costs the job,
 /// and needs no runtime. The prisms and the stations must outlive it, and be the same on all ranks.
 class ForwardPlan {
@@ -41,7 +45,8 @@ public:
     ForwardPlan(std::span<const Prism> prisms, std::span<const Point> stations,
                 ForwardOptions options = {});
 
-    /// precision, split, and the CUDA launch's threads and blocks.
+    /// method; and for the direct sum precision, split, and the CUDA launch's threads and blocks.
+    /// To fix one of those is to choose it.
     std::vector<tuning::Knob> knobs() const;
     /// The expected cost, for `RuntimeOptions::expected_flops`.
     double flops() const;
@@ -50,17 +55,28 @@ public:
 
     /// Every rank gets the result.
     ForwardResult run(Runtime& runtime) const;
+    /// As `run`, but a missed tolerance shows only in the result.
+    ForwardResult attempt(Runtime& runtime) const;
 
 private:
-    ForwardResult compute(Runtime& runtime) const;
-    tuning::Settings choose(int ranks) const;
+    struct Work;
+
+    void prepare_methods();
+    tuning::Settings choose(const Grain& grain) const;
     DirectSum direct(const tuning::Settings& choices, double tolerance) const;
     double pairs() const;
+
+    /// These return rows of `Sums`, and note their error in the work's result.
+    std::vector<double> sum_fast(Work& work, const Method& method) const;
+    std::vector<double> sum_directly(Work& work) const;
+    double sampled_error(const Work& work, const std::vector<double>& sums, double tolerance,
+                         double flops) const;
 
     std::span<const Prism> prisms_;
     std::span<const Point> stations_;
     ForwardOptions options_;
     Box extent_;
+    std::map<std::string, std::shared_ptr<const Method>> methods_; ///< Those that may pay.
 };
 
 } // namespace telar::gravity

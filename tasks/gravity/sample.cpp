@@ -1,4 +1,7 @@
+#include <telar/runtime/error.hpp>
 #include <telar/tasks/gravity/sample.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +11,33 @@
 
 namespace telar::gravity {
 
-Sample::Sample(const std::vector<double>& sums, FieldSet set) : sums_(sums), set_(set) {
+void check_accuracy(double tolerance, double newton, const tuning::Settings& knobs) {
+    if (std::isnan(tolerance) || tolerance < tightest_tolerance || tolerance > 0.1) {
+        throw InputError(fmt::format("the tolerance must lie between {} and 0.1, not {}",
+                                     tightest_tolerance, tolerance));
+    }
+    if (std::isnan(newton) || newton < 1e-100 || newton > 1e100) {
+        throw InputError(fmt::format("G must lie between 1e-100 and 1e100, not {}", newton));
+    }
+    const auto precision = knobs.find("precision");
+    if (precision != knobs.end() && precision->second == "single") {
+        throw InputError("single precision loses the near field of a prism; use mixed or double");
+    }
+    if (precision != knobs.end() && precision->second == "mixed" &&
+        tolerance < tightest_mixed_tolerance) {
+        throw InputError(fmt::format(
+            "mixed precision cannot meet a tolerance of {}: ask for {} or more, or use double",
+            tolerance, tightest_mixed_tolerance));
+    }
+}
+
+Sample::Sample(const std::vector<double>& sums, FieldSet set, double affordable)
+    : sums_(sums), set_(set) {
     const std::size_t width = set.width();
     const std::size_t count = sums.size() / width;
-    const std::size_t half = std::min(count, std::clamp<std::size_t>(count / 2048 * 8, 8, 32));
+    const std::size_t wanted = std::clamp<std::size_t>(count / 2048 * 8, 8, 32);
+    const auto half = std::min(
+        {count, wanted, 4 * static_cast<std::size_t>(std::clamp(affordable / 8, 1.0, 8.0))});
     const auto exposure = [&](std::size_t row) {
         return std::fmax(sums[row * width + width - 1], 0);
     };
@@ -26,6 +52,12 @@ Sample::Sample(const std::vector<double>& sums, FieldSet set) : sums_(sums), set
                                          {}, exposure));
     }
     std::ranges::sort(rows_);
+}
+
+std::vector<Point> Sample::of(const std::vector<Point>& stations) const {
+    std::vector<Point> points(rows_.size());
+    std::ranges::transform(rows_, points.begin(), [&](std::size_t row) { return stations[row]; });
+    return points;
 }
 
 double Sample::error(const std::vector<double>& reference, const std::vector<Field>& fields) const {
