@@ -5,6 +5,8 @@
 namespace telar::app {
 
 std::unique_ptr<Command> gravity_forward();
+std::unique_ptr<Command> gravity_terrain();
+std::unique_ptr<Command> gravity_invert();
 std::unique_ptr<Command> acoustics_refine();
 std::unique_ptr<Command> acoustics_solve();
 std::unique_ptr<Command> acoustics_field();

@@ -52,21 +52,22 @@ class Demo final : public Command {
         Runtime& runtime = job.start(flops, plan.memory_bytes());
         job.say(fmt::format("Seven buried spheres: {} prisms at {} stations, nine fields, on {}",
                             model.prisms.size(), model.stations.size(), job.workers()));
-        const Survey survey{model.stations, forward_.fields, plan.run(runtime)};
+        const Survey survey{model.stations, columns_of(forward_.fields), plan.run(runtime)};
         job.computed();
         survey.describe(job.report);
         job.report["result"]["gravity_seconds"] = job.report["seconds"]["compute"];
         if (job.leads()) {
             print_workers(job.report["devices"]);
             const double seconds = job.report["seconds"]["compute"];
-            fmt::print("\n{:.3g} s, {:.3g} pairs a second, sampled error {:.1e}\n", seconds,
-                       model.pairs() / seconds, survey.result.error_estimate);
+            fmt::print(
+                "\n{:.3g} s by the {} method, as if {:.3g} pairs a second, sampled error {:.1e}\n",
+                seconds, survey.result.choices.at("method"), model.pairs() / seconds,
+                survey.result.error_estimate);
             if (!output_.empty()) {
                 io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
             }
             if (!plot_.empty()) {
-                survey.draw(plot_, "Gravity gradients of seven buried spheres",
-                            gravity::parse_fields({"tensor"}));
+                survey.draw(plot_, "Gravity gradients of seven buried spheres", 3);
                 fmt::print("The gradient tensor is drawn in {}\n", plot_.string());
             }
         }

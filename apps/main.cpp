@@ -15,7 +15,13 @@ int main(int count, char** arguments) try {
     using namespace telar::app;
     std::vector<Entry> entries;
     entries.push_back({"gravity", "forward",
-                       "Gravity and its gradients, of prisms, a mesh or a DEM", gravity_forward()});
+                       "Gravity, its gradients or magnetics, of prisms, a mesh or a DEM",
+                       gravity_forward()});
+    entries.push_back({"gravity", "terrain",
+                       "Topographic effect, terrain correction and Bouguer anomaly",
+                       gravity_terrain()});
+    entries.push_back(
+        {"gravity", "invert", "Density or susceptibility from a survey", gravity_invert()});
     entries.push_back({"acoustics", "solve", "Sound scattered or radiated by a closed surface",
                        acoustics_solve()});
     entries.push_back({"acoustics", "field", "New receivers and pictures from a saved solution",

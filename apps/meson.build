@@ -1,7 +1,9 @@
-gravity_inputs = static_library('gravity-inputs', 'gravity/models.cpp', 'gravity/plausible.cpp',
+gravity_inputs = static_library('gravity-inputs', 'gravity/dems.cpp', 'gravity/models.cpp', 'gravity/plausible.cpp',
                                 'gravity/stations.cpp', dependencies: [telar, fmt])
 app_sources = files('bench.cpp', 'demo.cpp', 'info.cpp', 'main.cpp', 'common/command.cpp',
                     'common/job.cpp', 'common/report.cpp', 'gravity/forward.cpp', 'gravity/survey.cpp')
+app_sources += files('gravity/invert.cpp', 'gravity/landscape.cpp', 'gravity/observations.cpp',
+                     'gravity/recovery.cpp', 'gravity/survey_command.cpp', 'gravity/terrain.cpp')
 app_sources += files('acoustics/body.cpp', 'acoustics/refine.cpp')
 acoustics_inputs = static_library('acoustics-inputs', 'acoustics/solution_file.cpp', 'acoustics/values.cpp',
                                   dependencies: [telar, fmt])

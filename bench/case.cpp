@@ -51,6 +51,7 @@ Timing measure(Runtime& runtime, const Settings& settings, const std::function<v
 std::vector<Case> all_cases() {
     std::vector<Case> cases = engine_cases();
     std::ranges::move(gravity_cases(), std::back_inserter(cases));
+    std::ranges::move(survey_cases(), std::back_inserter(cases));
     std::ranges::move(acoustics_cases(), std::back_inserter(cases));
     std::ranges::move(nbody_cases(), std::back_inserter(cases));
     return cases;

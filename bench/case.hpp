@@ -45,6 +45,7 @@ double measure_peak_flops(Runtime& runtime);
 
 std::vector<Case> engine_cases();
 std::vector<Case> gravity_cases();
+std::vector<Case> survey_cases();
 std::vector<Case> acoustics_cases();
 std::vector<Case> nbody_cases();
 std::vector<Case> all_cases();

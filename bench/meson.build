@@ -3,7 +3,7 @@ bench_models = static_library('models', 'acoustics/models.cpp', 'acoustics/serie
                               'gravity/models.cpp', 'nbody/models.cpp', dependencies: telar,
                               implicit_include_directories: false)
 bench_sources = [files('case.cpp', 'engine.cpp', 'acoustics/cases.cpp', 'gravity/cases.cpp',
-                       'nbody/cases.cpp')]
+                       'gravity/surveys.cpp', 'nbody/cases.cpp')]
 if have_cuda
   bench_sources += cuda.process('kernels.cu')
 endif

@@ -10,7 +10,8 @@ test_sources = files(
   'runtime/ranks_test.cpp', 'runtime/scheduling_test.cpp', 'runtime/split_test.cpp',
   'runtime/startup_test.cpp',
   'tasks/gravity/boundary_test.cpp', 'tasks/gravity/forward_test.cpp',
-  'tasks/gravity/reference_test.cpp',
+  'tasks/gravity/invert_test.cpp', 'tasks/gravity/magnetic_test.cpp', 'tasks/gravity/methods_test.cpp',
+  'tasks/gravity/reference_test.cpp', 'tasks/gravity/terrain_test.cpp', 'apps/gravity_surveys_test.cpp',
   'tuning/knobs_test.cpp',
   # The parts of the picture module that need no Cairo.
   '../src/io/cairo/layout.cpp', '../src/io/cairo/scale.cpp', '../src/io/cairo/view.cpp')

@@ -1,183 +1,146 @@
 #include "../commands.hpp"
-#include "inputs.hpp"
-#include "survey.hpp"
+#include "plausible.hpp"
+#include "survey_command.hpp"
 
-#include <telar/io/output.hpp>
-#include <telar/io/picture.hpp>
-#include <telar/io/raster.hpp>
-
-#include <fmt/core.h>
-
-#include <iostream>
+#include <cmath>
 
 namespace telar::app {
 namespace {
 
-class GravityForward final : public Command {
+constexpr double default_tolerance = 1e-9;
+
+class GravityForward final : public SurveyCommand {
     std::vector<Option> options() override {
-        return {
-            {"--prisms", &prisms_, "FILE",
-             "A table of west, east, south, north, bottom, top (m) and density (kg/m³)"},
-            {"--mesh", &mesh_, "FILE", "A UBC-GIF tensor or octree mesh"},
-            {"--model", &model_, "FILE", "Its UBC-GIF model, in g/cm³"},
-            {"--dem", &dem_, "FILE", "A raster of heights in m; each cell is a prism"},
-            {"--density", &density_, "KG/M3", "Of the DEM's rock (default 2670)"},
-            {"--reference", &reference_, "M",
-             "The level on which the DEM's prisms stand (default 0)"},
-            {"--water-density", &water_density_, "KG/M3",
-             "Of what covers the DEM below that level (default 1040)"},
-            {"--no-data", &no_data_, "VALUE", "Marks the model's or the DEM's empty cells"},
-            {"--stations", &stations_, "FILE",
-             "A table of easting, northing and upward (m), or UBC-GIF observations"},
-            {"--grid", &grid_, "W,E,S,N,NX,NY,UP", "A level grid of stations, ends included"},
-            {"--fields", &fields_, "NAMES",
-             "potential (J/kg); g_e, g_n, g_z (mGal); g_ee, g_nn, g_zz, g_en, g_ez, g_nz (Eötvös); "
-             "vector, tensor or all. z points down. Default g_z"},
-            {"-o,--output", &output_, "FILE",
-             ".csv, or with --grid .tif or .nc (default: CSV on standard output)"},
-            {"--plot", &plot_, "FILE.png", "A map of each field"},
-            {"--tolerance", &forward_.tolerance, "T",
-             "The largest error over each field's peak (default 1e-9)"},
-            {"--precision", &knobs_["precision"], "double|mixed",
-             "Default: mixed where the tolerance allows"},
-            {"--method", &method_, "direct", "Every prism at every station"},
-            {"--split", &knobs_["split"], "stations|prisms", "What ranks and devices share out"},
-            {"--threads", &knobs_["threads"], "N", "Threads in a CUDA block: 32, 64, 128 or 256"},
-            {"--blocks", &knobs_["blocks"], "N",
-             "CUDA blocks in a launch: 14, 224, 3584, or 0 to fill the card"},
-            {"--G", &forward_.gravitational_constant, "G",
-             "The gravitational constant (default 6.6743e-11)"},
-            {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"},
-        };
-    }
-
-    void check_usage() const {
-        refuse_if(mesh_.empty() != model_.empty(), "--mesh and --model go together");
-        refuse_if(std::ranges::count(std::array{prisms_, mesh_, dem_}, Path()) != 2,
-                  "give one of --prisms, --mesh with --model, or --dem");
-        refuse_if(stations_.empty() == grid_.empty(), "give one of --stations or --grid");
-        refuse_if(dem_.empty() && (density_ || reference_ || water_density_),
-                  "--density, --reference and --water-density apply to --dem alone");
-        refuse_if(!prisms_.empty() && no_data_, "--no-data applies to --model and --dem alone");
-        refuse_if(method_ != "direct" && method_ != "auto", "--method must be direct or auto");
-        if (io::names_grid(output_)) {
-            refuse_if(grid_.empty(),
-                      "-o writes a .tif or .nc file only with --grid; else a .csv file");
-            const std::vector<Point> nodes = grid_stations(grid_);
-            refuse_if(nodes.front()[0] == nodes.back()[0] || nodes.front()[1] == nodes.back()[1],
-                      "a .tif or .nc file needs at least two stations each way");
-            io::check_grids();
-        } else {
-            require_extension(output_, ".csv", "-o, unless it is .tif or .nc,");
-        }
-        require_extension(plot_, ".png", "--plot");
-    }
-
-    GravityModel read_model() const {
-        if (!dem_.empty()) {
-            return read_dem(dem_, density_.value_or(2670), reference_.value_or(0),
-                            water_density_.value_or(1040), no_data_);
-        }
-        return mesh_.empty() ? read_prisms(prisms_) : read_mesh_model(mesh_, model_, no_data_);
-    }
-
-    void write(const Survey& survey, const GravityModel& model) const {
-        if (output_.empty()) {
-            survey.write_table(std::cout);
-            std::cout.flush();
-        } else if (io::names_grid(output_)) {
-            survey.write_grid(output_, model.reference_system);
-        } else {
-            io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
-        }
-        if (!plot_.empty()) {
-            survey.draw(plot_, "Gravity of " + counted(model.prisms.size(), "prism"),
-                        survey.fields);
-        }
-    }
-
-    static void summarise(const Job& job, const GravityModel& model, const Survey& survey) {
-        const gravity::ForwardResult& result = survey.result;
-        if (model.skipped > 0) {
-            job.say(fmt::format("skipped {} with no volume, density or data",
-                                counted(model.skipped, "cell")));
-        }
-        if (result.buried_stations > 0) {
-            job.say(
-                fmt::format("{} inside the masses", counted(result.buried_stations, "station")));
-        }
-        if (result.singular_stations > 0) {
-            job.say(fmt::format("warning: {} on an edge or a corner, where parts of the tensor "
-                                "have no value: they are nan",
-                                counted(result.singular_stations, "station")));
-        }
-        job.say(fmt::format(
-            "{} at {}: direct sum in {} precision on {}, {:.3g} s, sampled error {:.1e}",
-            counted(model.prisms.size(), "prism"), counted(survey.stations.size(), "station"),
-            result.choices.at("precision"), job.workers(),
-            job.report["seconds"]["compute"].get<double>(), result.error_estimate));
+        std::vector<Option> all = with_shared(
+            {{"--prisms", &prisms_, "FILE",
+              "A table of west, east, south, north, bottom, top (m) and density (kg/m³); for "
+              "magnetic "
+              "fields, susceptibility (SI) or remanence_e, _n and _u (A/m)"},
+             {"--mesh", &mesh_, "FILE", "A UBC-GIF tensor or octree mesh"},
+             {"--model", &model_, "FILE", "Its UBC-GIF model, in g/cm³ or SI susceptibility"},
+             {"--dem", &dem_, "FILE", "A raster of heights in m; each cell is a prism"},
+             {"--fields", &fields_, "NAMES",
+              "potential (J/kg); g_e, g_n, g_z (mGal); g_ee, g_nn, g_zz, g_en, g_ez, g_nz "
+              "(Eötvös); "
+              "vector, tensor or all. z points down. Or b_e, b_n, b_u, tmi (nT), or magnetic for "
+              "those. Default g_z"},
+             {"--inducing", &inducing_, "NT,INC,DEC",
+              "The Earth's field (default: that of UBC-GIF magnetic observations)"},
+             {"--remanence", &remanence_, "Q,INC,DEC",
+              "Adds Q times the induced magnetisation, in this direction"},
+             {"--method", &knobs_["method"], "NAME",
+              "direct, tree, fft, vertices or terrain (default: the cheapest)"}},
+            "1e-9");
+        all.insert(all.end(),
+                   {{"--split", &knobs_["split"], "stations|prisms",
+                     "What ranks and devices share out of a direct sum"},
+                    {"--threads", &knobs_["threads"], "N",
+                     "Threads in its CUDA blocks: 32, 64, 128 or 256"},
+                    {"--blocks", &knobs_["blocks"], "N",
+                     "CUDA blocks in its launch: 14, 224, 3584, or 0 to fill the card"}});
+        return all;
     }
 
     void run(const Common& common) override {
-        check_usage();
+        refuse_if(mesh_.empty() != model_.empty(), "--mesh and --model go together");
+        refuse_if(std::ranges::count(std::array{prisms_, mesh_, dem_}, Path()) != 2,
+                  "give one of --prisms, --mesh with --model, or --dem");
+        refuse_if(dem_.empty() && (density_ || reference_ || water_density_),
+                  "--density, --reference and --water-density apply to --dem alone");
+        refuse_if(!prisms_.empty() && no_data_, "--no-data applies to --model and --dem alone");
+        check_shared();
         Job job(common, {output_, plot_}, {prisms_, mesh_, model_, dem_, stations_});
-        forward_.fields = gravity::parse_fields(fields_);
-        forward_.knobs = given_knobs(knobs_);
-        // This refuses bad options before a long read.
-        const gravity::ForwardPlan empty({}, {}, forward_);
-        if (!plot_.empty()) {
-            io::check_pictures();
-        }
-        GravityModel model = read_model();
-        const std::vector<Point> stations =
-            grid_.empty() ? read_stations(stations_, model.warnings) : grid_stations(grid_);
-        job.lap("read");
-        const gravity::ForwardPlan plan(model.prisms, stations, forward_);
-        const double flops = plan.flops();
-        job.lap("compute");
-
-        Runtime& runtime = job.start(flops, plan.memory_bytes());
-        for (const std::string& warning : model.warnings) {
-            job.say("warning: " + warning);
-        }
-        job.report["result"] = {{"prisms", model.prisms.size()},
-                                {"skipped_cells", model.skipped},
-                                {"warnings", model.warnings}};
-        if (dry_run_) {
-            job.forecast_only();
-            return;
-        }
-        Survey survey{stations, forward_.fields, {}};
-        std::string missed;
-        try {
-            survey.result = plan.run(runtime);
-        } catch (const gravity::ToleranceMissed& error) {
-            survey.result = error.reached;
-            missed = error.what();
-        }
-        job.report["result"]["tolerance_met"] = missed.empty();
-        job.computed();
-        if (job.leads()) {
-            write(survey, model);
-        }
-        job.report["choices"]["tolerance"] = forward_.tolerance;
-        survey.describe(job.report);
-        summarise(job, model, survey);
-        job.finish();
-        runtime.wait(); // no rank fails before the first has written
-        if (!missed.empty()) {
-            throw NumericalError(missed + "; the result was written as it is");
-        }
+        const std::vector<gravity::MagneticField> magnetic =
+            gravity::parse_magnetic_fields(fields_);
+        magnetic.empty() ? run_gravity(job) : run_magnetics(job, magnetic);
     }
 
-    Path prisms_, mesh_, model_, dem_, stations_, output_, plot_;
-    std::optional<double> density_, reference_, water_density_, no_data_;
-    std::string grid_;
-    std::string method_ = "auto";
+    /// The terrain method gives g_z alone, and is then the cheapest for a DEM.
+    bool by_terrain(const gravity::ForwardOptions& options) const {
+        const bool able = !dem_.empty() && options.fields == std::vector{gravity::Field::g_z};
+        const bool asked = knobs_.at("method") == "terrain";
+        refuse_if(asked && !able, "the terrain method gives g_z of a --dem alone");
+        return asked || (able && options.knobs.size() == options.knobs.count("precision"));
+    }
+
+    void run_gravity(Job& job) const {
+        refuse_if(!inducing_.empty() || !remanence_.empty(),
+                  "--inducing and --remanence need magnetic --fields, such as tmi");
+        const gravity::TerrainOptions terrain = terrain_options(default_tolerance);
+        const gravity::ForwardOptions options{gravity::parse_fields(fields_), terrain.tolerance,
+                                              newton_, terrain.knobs};
+        const auto work = [&](const GravityModel& model, std::span<const Point> stations) {
+            return by_terrain(options)
+                       ? Work::of(gravity::TerrainPlan(model.dems, stations, terrain))
+                       : Work::of(gravity::ForwardPlan(model.prisms, stations, options));
+        };
+        work({}, {}); // refuses bad options before a long read
+        GravityModel model;
+        if (dem_.empty()) {
+            model = mesh_.empty() ? read_prisms(prisms_) : read_mesh_model(mesh_, model_, no_data_);
+        } else {
+            model = read_dem(dem_, no_data_);
+            warn_of_grams(std::abs(terrain.density), dem_, model.warnings);
+            if (by_terrain(options)) {
+                model.skipped = count_empty(model.dems, terrain.reference);
+            } else {
+                add_columns(model, std::exchange(model.dems, {}).front(), terrain);
+            }
+        }
+        const std::vector<Point> stations =
+            grid_.empty() ? read_stations(stations_, model.warnings).points : grid_stations(grid_);
+        job.lap("read");
+        execute(job, model, work(model, stations),
+                {stations, columns_of(options.fields), {}, model.reference_system},
+                options.tolerance, "Gravity");
+    }
+
+    void run_magnetics(Job& job, const std::vector<gravity::MagneticField>& fields) const {
+        refuse_if(!dem_.empty(), "magnetic fields need --prisms or --mesh");
+        gravity::MagneticOptions options{
+            {}, fields, tolerance_.value_or(default_tolerance), given_knobs(knobs_)};
+        const gravity::MagneticPlan empty({}, {},
+                                          options); // refuses bad options before a long read
+        const gravity::Polar ratio =
+            remanence_.empty() ? gravity::Polar{} : parse_polar(remanence_, "--remanence");
+        GravityModel model =
+            mesh_.empty() ? read_magnets(prisms_) : read_mesh_magnets(mesh_, model_, no_data_);
+        StationFile stations = grid_.empty() ? read_stations(stations_, model.warnings)
+                                             : StationFile{grid_stations(grid_)};
+        if (!inducing_.empty()) {
+            stations.inducing = parse_polar(inducing_, "--inducing");
+        }
+        const bool needed = std::ranges::count(fields, gravity::MagneticField::tmi) > 0 ||
+                            std::ranges::any_of(model.magnets, [](const auto& magnet) {
+                                return magnet.susceptibility != 0;
+                            });
+        refuse_if(needed && !stations.inducing,
+                  "give the Earth's field: --inducing NT,INCLINATION,DECLINATION");
+        options.inducing = stations.inducing.value_or(options.inducing);
+        if (stations.inducing) {
+            check_inducing(options.inducing, model.warnings);
+        }
+        const Point remanence = gravity::induced_by(
+            {ratio.strength * options.inducing.strength, ratio.inclination, ratio.declination});
+        for (gravity::Magnet& magnet : model.magnets) {
+            unroll<3>([&](int axis) {
+                magnet.remanence[axis] += magnet.susceptibility * remanence[axis];
+            });
+        }
+        job.lap("read");
+        Survey survey{stations.points, {}};
+        for (const gravity::MagneticField field : fields) {
+            survey.columns.push_back(
+                {std::string(gravity::magnetic_names.at(static_cast<int>(field))), "nT"});
+        }
+        execute(job, model,
+                Work::of(gravity::MagneticPlan(model.magnets, stations.points, options)), survey,
+                options.tolerance, "Magnetic field");
+    }
+
+    Path prisms_, mesh_, model_, dem_;
+    std::string inducing_, remanence_;
     std::vector<std::string> fields_{"g_z"};
-    tuning::Settings knobs_;
-    gravity::ForwardOptions forward_;
-    bool dry_run_ = false;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "inputs.hpp"
 #include "plausible.hpp"
 
-#include <telar/io/raster.hpp>
+#include <telar/io/header.hpp>
 #include <telar/io/table.hpp>
 #include <telar/io/ubc.hpp>
 #include <telar/runtime/error.hpp>
@@ -10,14 +10,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace telar::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr double kilograms_per_gram_unit = 1000; // kg/m³ in one g/cm³
 
 bool has_mass(double density) {
     return density != 0 && !std::isnan(density);
@@ -29,18 +26,6 @@ void add_prism(GravityModel& model, const Box& box, double density) {
     } else {
         ++model.skipped;
     }
-}
-
-/// The match is to single precision, in which the file may hold the value.
-void blank_no_data(std::vector<double>& values, std::optional<double> no_data) {
-    if (!no_data) {
-        return;
-    }
-    const double tolerance = std::isinf(*no_data) ? 0 : 1e-7 * std::abs(*no_data);
-    const auto matches = [&](double value) {
-        return value == *no_data || std::abs(value - *no_data) <= tolerance;
-    };
-    std::ranges::replace_if(values, matches, std::numeric_limits<double>::quiet_NaN());
 }
 
 /// In kg/m³, −100 is an ordinary contrast, unless the other cells are in g/cm³ or are whole rock.
@@ -92,86 +77,22 @@ void check_cell_densities(const fs::path& path, const io::Table& table, GravityM
                                          *first));
 }
 
-void check_dem_heights(const fs::path& path, const io::Raster& dem, GravityModel& model) {
-    for (const Sentinel& sentinel : find_sentinels(dem.values)) {
-        // A lone −100 m or −999 m may be a pit or a trench; −9999 m needs a slope that leads to it.
-        if (sentinel.isolated && std::abs(sentinel.value) >= 9999) {
-            io::fail_at(path, 0,
-                        fmt::format("{0} m, in {1} of the cells, is no real height; if it marks "
-                                    "gaps, give --no-data={0}",
-                                    sentinel.value, sentinel.count));
-        }
-        if (std::abs(sentinel.value) >= 999 ? sentinel.isolated || sentinel.common
-                                            : sentinel.isolated && sentinel.common) {
-            model.warnings.push_back(fmt::format("{0}: {1} cells have the height {2} m; if it "
-                                                 "marks gaps, give --no-data={2}",
-                                                 path.string(), sentinel.count, sentinel.value));
-        }
-    }
-}
-
-void check_dem_units(const fs::path& path, const io::Raster& dem, GravityModel& model) {
-    Box extent;
-    for (const double height : dem.values) {
-        if (!std::isnan(height)) {
-            extent.include({dem.x_edges.front(), dem.y_edges.front(), height});
-            extent.include({dem.x_edges.back(), dem.y_edges.back(), height});
-        }
-    }
-    if (extent.side(2) >= 0) {
-        check_coordinates(extent.low, path, 0);
-        check_coordinates(extent.high, path, 0);
-    }
-    // Without a reference system, only a relief that no ground has gives degrees away.
-    const bool unstated = dem.coordinate_unit.empty();
-    const bool too_steep = fits_degrees(extent) && dem.x_edges[1] - dem.x_edges[0] <= 1 &&
-                           extent.side(2) > 20 * std::max(extent.side(0), extent.side(1));
-    const auto refuse = [&](std::string_view cause, std::string_view source) {
-        io::fail_at(path, 0,
-                    fmt::format("{}; project it to metres, for example with: gdalwarp {}-t_srs "
-                                "EPSG:<its UTM zone> -r bilinear IN OUT.tif",
-                                cause, source));
-    };
-    if (dem.geographic) {
-        refuse("the DEM is in degrees", "");
-    } else if (unstated && too_steep) {
-        refuse("the DEM's extent and relief show that it is in degrees", "-s_srs EPSG:4326 ");
-    } else if (!unstated && !io::spells(dem.coordinate_unit, io::Unit::metre)) {
-        refuse("the DEM's coordinates are in " + io::excerpt(dem.coordinate_unit), "");
-    }
-    if (!dem.value_unit.empty() && !io::spells(dem.value_unit, io::Unit::metre)) {
-        const std::string stated = "the DEM's heights are in " + io::excerpt(dem.value_unit);
-        if (io::is_unit(dem.value_unit)) {
-            io::fail_at(path, 0,
-                        stated + "; convert them to metres, for example with gdal_calc.py");
-        }
-        model.warnings.push_back(fmt::format("{}: {}, taken as metres", path.string(), stated));
-    }
-    if (unstated) {
-        warn_of_degrees(extent, path, model.warnings);
-    }
-    if (dem.mercator) {
-        model.warnings.push_back(path.string() + ": Mercator stretches lengths away from the "
-                                                 "equator; project the DEM to UTM with gdalwarp");
-    }
-}
-
-} // namespace
-
-GravityModel read_prisms(const fs::path& csv) {
+/// The columns of a prism's bounds, and then these.
+std::vector<io::Column> with_bounds(const std::vector<io::Column>& more) {
     using enum io::Unit;
-    const std::vector<io::Column> columns{
-        {{"west", "x_min", "x1"}, metre},
-        {{"east", "x_max", "x2"}, metre},
-        {{"south", "y_min", "y1"}, metre},
-        {{"north", "y_max", "y2"}, metre},
-        {{"bottom", "z_min", "z_low", "z_bottom"}, metre},
-        {{"top", "z_max", "z_high", "z_top"}, metre},
-        {{"density", "density_contrast", "rho"}, kilogram_per_cubic_metre}};
-    const io::Table table = io::read_table(csv, columns);
-    GravityModel model;
-    check_prism_densities(csv, table, model);
-    model.prisms.reserve(table.rows());
+    std::vector<io::Column> columns{{{"west", "x_min", "x1"}, metre},
+                                    {{"east", "x_max", "x2"}, metre},
+                                    {{"south", "y_min", "y1"}, metre},
+                                    {{"north", "y_max", "y2"}, metre},
+                                    {{"bottom", "z_min", "z_low", "z_bottom"}, metre},
+                                    {{"top", "z_max", "z_high", "z_top"}, metre}};
+    columns.insert(columns.end(), more.begin(), more.end());
+    return columns;
+}
+
+/// Calls `take(row, box)` for the rows of such a table.
+template <class Take>
+void for_each_box(const fs::path& csv, const io::Table& table, GravityModel& model, Take take) {
     Box extent;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const std::size_t line = table.lines[row];
@@ -181,6 +102,7 @@ GravityModel read_prisms(const fs::path& csv) {
             box.low[axis] = table.columns[2 * axis][row] + 0.0;
             box.high[axis] = table.columns[2 * axis + 1][row] + 0.0;
             if (box.low[axis] > box.high[axis]) {
+                const std::vector<io::Column> columns = with_bounds({});
                 io::fail_at(csv, line,
                             fmt::format("{} ({}) is greater than {} ({}){}",
                                         columns[2 * axis].names.front(), box.low[axis],
@@ -192,26 +114,119 @@ GravityModel read_prisms(const fs::path& csv) {
             check_coordinates(corner, csv, line);
             extent.include(corner);
         }
-        check_density(table.columns.back()[row], csv, line);
-        add_prism(model, box, table.columns.back()[row]);
+        take(row, box);
     }
     warn_of_degrees(extent, csv, model.warnings);
+}
+
+void add_magnet(GravityModel& model, const gravity::Magnet& magnet) {
+    if ((has_mass(magnet.susceptibility) || magnet.remanence != Point{}) &&
+        magnet.box.volume() > 0) {
+        model.magnets.push_back(magnet);
+    } else {
+        ++model.skipped;
+    }
+}
+
+/// Magnetite reaches about 20, and no matter is below −0.001; UBC-GIF marks air with −1 or −100.
+void check_susceptibility(double value, const fs::path& path, std::size_t line,
+                          const char* remedy) {
+    if (value <= -1 || value > 50) {
+        io::fail_at(path, line,
+                    fmt::format("{} is no susceptibility in SI; if it marks air, {}", value,
+                                fmt::format(fmt::runtime(remedy), value)));
+    }
+}
+
+} // namespace
+
+GravityModel read_prisms(const fs::path& csv) {
+    const io::Table table =
+        io::read_table(csv, with_bounds({{{"density", "density_contrast", "rho"},
+                                          io::Unit::kilogram_per_cubic_metre}}));
+    GravityModel model;
+    check_prism_densities(csv, table, model);
+    model.prisms.reserve(table.rows());
+    for_each_box(csv, table, model, [&](std::size_t row, const Box& box) {
+        check_density(table.columns.back()[row], csv, table.lines[row]);
+        add_prism(model, box, table.columns.back()[row]);
+    });
     return model;
+}
+
+GravityModel read_magnets(const fs::path& csv) {
+    const io::Text text(csv);
+    const io::Lines lines(text);
+    const io::Column induced{{"susceptibility", "chi", "kappa"}, io::Unit::any, " si cgs "};
+    std::vector<io::Column> more;
+    for (const std::string axis : {"e", "n", "u"}) {
+        more.push_back({{"remanence_" + axis, "magnetization_" + axis, "magnetisation_" + axis},
+                        io::Unit::any,
+                        " am mam "});
+    }
+    const auto present = [&](const io::Column& column) {
+        return io::has_column(lines, with_bounds({}), column);
+    };
+    const bool remanent = std::ranges::any_of(more, present);
+    const bool susceptible = !remanent || present(induced);
+    more.resize(remanent ? 3 : 0);
+    if (susceptible) {
+        more.push_back(induced);
+    }
+    const io::Table table = io::read_table(lines, with_bounds(more));
+    for (std::size_t column = 0; column < more.size(); ++column) {
+        const bool vector = remanent && column < 3;
+        check_unit(csv, more[column].names[0], table.units[6 + column], vector ? "A/m" : "SI",
+                   vector ? " am " : " si ");
+    }
+    GravityModel model;
+    for_each_box(csv, table, model, [&](std::size_t row, const Box& box) {
+        gravity::Magnet magnet{box, susceptible ? table.columns.back()[row] : 0};
+        check_susceptibility(magnet.susceptibility, csv, table.lines[row], "remove the row");
+        for (std::size_t axis = 0; axis < 3 && remanent; ++axis) {
+            magnet.remanence[axis] = table.columns[6 + axis][row];
+            if (std::abs(magnet.remanence[axis]) > 1e7) {
+                io::fail_at(
+                    csv, table.lines[row],
+                    fmt::format("{} A/m is more than any magnet has", magnet.remanence[axis]));
+            }
+        }
+        add_magnet(model, magnet);
+    });
+    return model;
+}
+
+io::UbcMesh read_mesh(const fs::path& path, std::vector<std::string>& warnings) {
+    io::UbcMesh mesh = io::read_ubc_mesh(path);
+    const Box extent{{mesh.east.front(), mesh.north.front(), mesh.down.back()},
+                     {mesh.east.back(), mesh.north.back(), mesh.down.front()}};
+    check_coordinates(extent.low, path, 0);
+    check_coordinates(extent.high, path, 0);
+    warn_of_degrees(extent, path, warnings);
+    return mesh;
+}
+
+GravityModel read_mesh_magnets(const fs::path& mesh, const fs::path& model,
+                               std::optional<double> no_data) {
+    GravityModel result;
+    const io::UbcMesh grid = read_mesh(mesh, result.warnings);
+    io::Table table = io::read_ubc_model(model, grid);
+    blank_no_data(table.columns.front(), no_data);
+    for (std::size_t index = 0; const double value : table.columns.front()) {
+        check_susceptibility(value, model, table.lines[index], "give --no-data={}");
+        add_magnet(result, {grid.cell(index++), value});
+    }
+    return result;
 }
 
 GravityModel read_mesh_model(const fs::path& mesh, const fs::path& model,
                              std::optional<double> no_data) {
-    const io::UbcMesh grid = io::read_ubc_mesh(mesh);
-    const Box extent{{grid.east.front(), grid.north.front(), grid.down.back()},
-                     {grid.east.back(), grid.north.back(), grid.down.front()}};
-    check_coordinates(extent.low, mesh, 0);
-    check_coordinates(extent.high, mesh, 0);
+    GravityModel result;
+    const io::UbcMesh grid = read_mesh(mesh, result.warnings);
     io::Table table = io::read_ubc_model(model, grid);
     std::vector<double>& values = table.columns.front();
     blank_no_data(values, no_data);
 
-    GravityModel result;
-    warn_of_degrees(extent, mesh, result.warnings);
     check_cell_densities(model, table, result);
     result.prisms.reserve(std::ranges::count_if(values, has_mass));
     for (std::size_t index = 0; index < values.size(); ++index) {
@@ -224,32 +239,22 @@ GravityModel read_mesh_model(const fs::path& mesh, const fs::path& model,
     return result;
 }
 
-GravityModel read_dem(const fs::path& path, double density, double reference, double water_density,
-                      std::optional<double> no_data) {
-    check_density(density, "the rock density", 0);
-    check_density(water_density, "the water density", 0);
-    check_density(water_density - density, "the contrast of water with rock", 0);
-    check_coordinates({0, 0, reference}, "the reference level", 0);
-    io::Raster dem = io::read_raster(path);
-    blank_no_data(dem.values, no_data);
-
-    GravityModel model;
-    model.reference_system = dem.reference_system;
-    check_dem_heights(path, dem, model);
-    check_dem_units(path, dem, model);
-    warn_of_grams(std::abs(density), path, model.warnings);
-    model.prisms.reserve(dem.values.size());
+void add_columns(GravityModel& model, const gravity::Dem& dem,
+                 const gravity::TerrainOptions& options) {
+    model.prisms.reserve(dem.heights.size());
     for (std::size_t row = 0; row < dem.rows(); ++row) {
         for (std::size_t column = 0; column < dem.columns(); ++column) {
-            const double height = dem.values[row * dem.columns() + column];
+            const double height = dem.heights[row * dem.columns() + column];
             // With NaN second, min and max both give the reference, so the cell is skipped.
             const Box box{
-                {dem.x_edges[column], dem.y_edges[row], std::min(reference, height)},
-                {dem.x_edges[column + 1], dem.y_edges[row + 1], std::max(reference, height)}};
-            add_prism(model, box, height < reference ? water_density - density : density);
+                {dem.x_edges[column], dem.y_edges[row], std::min(options.reference, height)},
+                {dem.x_edges[column + 1], dem.y_edges[row + 1],
+                 std::max(options.reference, height)}};
+            add_prism(model, box,
+                      height < options.reference ? options.water_density - options.density
+                                                 : options.density);
         }
     }
-    return model;
 }
 
 } // namespace telar::app

@@ -2,6 +2,7 @@
 
 #include <telar/codelets/gravity/prism.hpp>
 #include <telar/io/text.hpp>
+#include <telar/io/unit.hpp>
 
 #include <fmt/format.h>
 
@@ -36,6 +37,26 @@ bool is_sentinel(double value) {
                                            9999,  -99999, 99999,  -999999, 999999,
                                            32767, -32767, -32768, 65535,   -9999999};
     return std::abs(value) > gravity::density_limit || std::ranges::count(usual, value) != 0;
+}
+
+void blank_no_data(std::vector<double>& values, std::optional<double> no_data) {
+    if (!no_data) {
+        return;
+    }
+    const double tolerance = std::isinf(*no_data) ? 0 : 1e-7 * std::abs(*no_data);
+    const auto matches = [&](double value) {
+        return value == *no_data || std::abs(value - *no_data) <= tolerance;
+    };
+    std::ranges::replace_if(values, matches, std::numeric_limits<double>::quiet_NaN());
+}
+
+void check_unit(const fs::path& path, const std::string& name, const std::string& stated,
+                const char* unit, std::string_view words) {
+    if (!stated.empty() && !io::is_among(stated, words)) {
+        io::fail_at(path, 0,
+                    fmt::format("{} must be in {}, but its unit is given as {}; convert the values",
+                                name, unit, io::excerpt(stated)));
+    }
 }
 
 std::vector<Sentinel> find_sentinels(std::span<const double> values) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,13 @@ void check_density(double density, const std::filesystem::path& path, std::size_
 
 /// Whether programs commonly write `value` for "no data", as they do −100 and −99999.
 bool is_sentinel(double value);
+
+/// Turns it into NaN. The match is to single precision, in which the file may hold the value.
+void blank_no_data(std::vector<double>& values, std::optional<double> no_data);
+
+/// Throws InputError if a column states a unit that is not among `words`, which spell `unit`.
+void check_unit(const std::filesystem::path& path, const std::string& name,
+                const std::string& stated, const char* unit, std::string_view words);
 
 /// A sentinel that occurs among some values.
 struct Sentinel {

@@ -3,7 +3,7 @@
 
 #include <telar/io/fields.hpp>
 #include <telar/io/table.hpp>
-#include <telar/io/ubc.hpp>
+#include <telar/io/ubc_survey.hpp>
 
 #include <fmt/format.h>
 
@@ -11,20 +11,6 @@
 
 namespace telar::app {
 namespace {
-
-io::Table read_positions(const std::filesystem::path& path) {
-    // Read once, because a pipe cannot be opened again.
-    const io::Text text(path);
-    const io::Lines lines(text);
-    if (io::is_ubc_observations(lines)) {
-        return io::read_ubc_stations(lines);
-    }
-    const std::vector<io::Column> columns{
-        {{"easting", "x"}, io::Unit::metre},
-        {{"northing", "y"}, io::Unit::metre},
-        {{"upward", "elevation", "z", "height"}, io::Unit::metre}};
-    return io::read_table(lines, columns);
-}
 
 /// The last position is `high` itself, which the formula can miss by a rounding.
 double grid_position(double low, double high, std::size_t index, std::size_t count) {
@@ -35,9 +21,14 @@ double grid_position(double low, double high, std::size_t index, std::size_t cou
 
 } // namespace
 
-std::vector<Point> read_stations(const std::filesystem::path& path,
-                                 std::vector<std::string>& warnings) {
-    const io::Table table = read_positions(path);
+std::vector<io::Column> station_columns() {
+    return {{{"easting", "x"}, io::Unit::metre},
+            {{"northing", "y"}, io::Unit::metre},
+            {{"upward", "elevation", "z", "height"}, io::Unit::metre}};
+}
+
+std::vector<Point> positions_of(const io::Table& table, const std::filesystem::path& path,
+                                std::vector<std::string>& warnings, bool in_metres) {
     std::vector<Point> stations(table.rows());
     Box extent;
     for (std::size_t row = 0; row < table.rows(); ++row) {
@@ -53,8 +44,62 @@ std::vector<Point> read_stations(const std::filesystem::path& path,
                                            sentinel.value, sentinel.count));
         }
     }
-    warn_of_degrees(extent, path, warnings);
+    if (in_metres) {
+        warn_of_degrees(extent, path, warnings);
+    }
     return stations;
+}
+
+StationFile read_stations(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+    // Read once, because a pipe cannot be opened again.
+    const io::Text text(path);
+    const io::Lines lines(text);
+    const io::UbcSurvey survey = io::is_ubc_observations(lines)
+                                     ? io::read_ubc_survey(lines, false)
+                                     : io::UbcSurvey{io::read_table(lines, station_columns())};
+    return {positions_of(survey.table, path, warnings), inducing_of(survey, path)};
+}
+
+std::optional<gravity::Polar> inducing_of(const io::UbcSurvey& survey,
+                                          const std::filesystem::path& path) {
+    if (!survey.magnetic) {
+        return std::nullopt;
+    }
+    const gravity::Polar field{survey.magnetic->strength, survey.magnetic->inclination,
+                               survey.magnetic->declination};
+    field.check(path.string() + ": the inducing field");
+    return field;
+}
+
+void check_inducing(const gravity::Polar& field, std::vector<std::string>& warnings) {
+    if (field.strength < 15'000 || field.strength > 80'000) {
+        warnings.push_back(
+            fmt::format("the inducing field of {} nT is unlike the Earth's, of 22,000 to 67,000 nT",
+                        field.strength));
+    }
+}
+
+std::vector<double> parse_numbers(const std::string& text, std::size_t count,
+                                  const std::string& name, const char* form) {
+    io::Fields fields;
+    if (io::split_fields(text, ',', fields) != io::Split::done || fields.size() != count) {
+        io::fail_at(name, 0, std::string("expected ") + form);
+    }
+    std::vector<double> numbers;
+    for (const std::string_view field : fields) {
+        if (!std::isfinite(numbers.emplace_back(io::parse_number(field).value_or(NAN)))) {
+            io::fail_at(name, 0, io::excerpt(field) + " is not a finite number");
+        }
+    }
+    return numbers;
+}
+
+gravity::Polar parse_polar(const std::string& text, const char* option) {
+    const std::vector<double> numbers =
+        parse_numbers(text, 3, option, "STRENGTH,INCLINATION,DECLINATION");
+    const gravity::Polar polar{numbers[0], numbers[1], numbers[2]};
+    polar.check(option);
+    return polar;
 }
 
 std::vector<Point> grid_stations(const std::string& text) {
@@ -64,23 +109,19 @@ std::vector<Point> grid_stations(const std::string& text) {
             io::fail_at(name, 0, cause);
         }
     };
-    io::Fields fields;
-    require(io::split_fields(text, ',', fields) == io::Split::done && fields.size() == 7,
-            "expected WEST,EAST,SOUTH,NORTH,NX,NY,UPWARD");
-    const auto number = [&](std::size_t at) {
-        const double value = io::parse_number(fields[at]).value_or(NAN);
-        require(std::isfinite(value), io::excerpt(fields[at]) + " is not a finite number");
-        return value;
-    };
+    const std::vector<double> numbers =
+        parse_numbers(text, 7, name, "WEST,EAST,SOUTH,NORTH,NX,NY,UPWARD");
+    const auto number = [&](std::size_t at) { return numbers[at]; };
     const Box box{{number(0), number(2), number(6)}, {number(1), number(3), number(6)}};
     check_coordinates(box.low, name, 0);
     check_coordinates(box.high, name, 0);
     require(box.side(0) >= 0 && box.side(1) >= 0, "WEST must not exceed EAST, nor SOUTH NORTH");
-    const std::size_t nx = io::parse_count(fields[4]).value_or(0);
-    const std::size_t ny = io::parse_count(fields[5]).value_or(0);
-    require(nx > 0 && ny > 0, "NX and NY must be whole numbers from 1");
+    const auto is_count = [](double value) { return value >= 1 && value == std::floor(value); };
+    require(is_count(number(4)) && is_count(number(5)), "NX and NY must be whole numbers from 1");
     require(number(4) * number(5) <= grid_station_limit,
             fmt::format("more than the limit of {} stations", grid_station_limit));
+    const auto nx = static_cast<std::size_t>(number(4));
+    const auto ny = static_cast<std::size_t>(number(5));
     require((nx == 1) == (box.side(0) == 0) && (ny == 1) == (box.side(1) == 0),
             "an axis has one station if its ends are equal, and at least two if they differ");
 

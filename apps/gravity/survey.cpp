@@ -10,39 +10,46 @@
 
 namespace telar::app {
 
+std::vector<Quantity> columns_of(const std::vector<gravity::Field>& fields) {
+    std::vector<Quantity> columns(fields.size());
+    std::ranges::transform(fields, columns.begin(), [](gravity::Field field) {
+        return Quantity{std::string(gravity::info(field).name),
+                        std::string(gravity::info(field).unit)};
+    });
+    return columns;
+}
+
 void Survey::describe(Json& report) const {
-    report["choices"]["method"] = "direct";
     report["choices"].update(Json(result.choices));
     report["error_estimate"] = result.error_estimate;
     Json& summary = report["result"];
     summary["stations"] = stations.size();
     summary["buried_stations"] = result.buried_stations;
     summary["singular_stations"] = result.singular_stations;
-    summary["axes"] = "coordinates in m: east, north, up; fields: east, north, down";
-    for (std::size_t column = 0; column < fields.size(); ++column) {
+    summary["axes"] = "coordinates: east, north, up; gravity: east, north, down";
+    for (std::size_t column = 0; column < columns.size(); ++column) {
         double least = NAN;
         double most = NAN;
-        for (std::size_t index = column; index < result.values.size(); index += fields.size()) {
+        for (std::size_t index = column; index < result.values.size(); index += columns.size()) {
             least = std::fmin(least, result.values[index]);
             most = std::fmax(most, result.values[index]);
         }
-        const gravity::FieldInfo& field = gravity::info(fields[column]);
-        summary["fields"][std::string(field.name)] = {
-            {"unit", field.unit}, {"min", least}, {"max", most}};
+        summary["fields"][columns[column].name] = {
+            {"unit", columns[column].unit}, {"min", least}, {"max", most}};
     }
 }
 
 void Survey::write_table(std::ostream& stream) const {
-    std::vector<std::string> names{"easting", "northing", "upward"};
-    for (const gravity::Field field : fields) {
-        names.emplace_back(gravity::info(field).name);
-    }
+    std::vector<std::string> names{in_degrees ? "longitude" : "easting",
+                                   in_degrees ? "latitude" : "northing", "upward"};
+    std::ranges::transform(columns, std::back_inserter(names), &Quantity::name);
     io::write_table(stream, names, stations.size(), [&](std::size_t row, std::size_t column) {
-        return column < 3 ? stations[row][column] : result.values[row * fields.size() + column - 3];
+        return column < 3 ? stations[row][column]
+                          : result.values[row * columns.size() + column - 3];
     });
 }
 
-void Survey::write_grid(const Path& path, const std::string& reference_system) const {
+void Survey::write_grid(const Path& path) const {
     io::NodeGrid grid;
     grid.values = result.values;
     grid.reference_system = reference_system;
@@ -54,25 +61,21 @@ void Survey::write_grid(const Path& path, const std::string& reference_system) c
             grid.y.push_back(station[1]);
         }
     }
-    for (const gravity::Field field : fields) {
-        grid.bands.push_back(
-            {std::string(gravity::info(field).name), std::string(gravity::info(field).unit)});
+    for (const auto& [name, unit] : columns) {
+        grid.bands.push_back({name, unit});
     }
     io::write_grid(path, grid);
 }
 
-void Survey::draw(const Path& png, const std::string& title,
-                  const std::vector<gravity::Field>& shown) const {
+void Survey::draw(const Path& png, const std::string& title, std::size_t first) const {
     io::Map map{title, {}, {}, {}};
-    for (const Point& station : stations) {
+    for (const Point& station : on_map) {
         map.x.push_back(station[0]);
         map.y.push_back(station[1]);
     }
-    for (const gravity::Field field : shown) {
-        io::MapPanel panel{
-            std::string(gravity::info(field).name), std::string(gravity::info(field).unit), {}};
-        for (std::size_t index = std::ranges::find(fields, field) - fields.begin();
-             index < result.values.size(); index += fields.size()) {
+    for (std::size_t column = first; column < columns.size(); ++column) {
+        io::MapPanel panel{columns[column].name, columns[column].unit, {}};
+        for (std::size_t index = column; index < result.values.size(); index += columns.size()) {
             panel.values.push_back(result.values[index]);
         }
         map.panels.push_back(std::move(panel));

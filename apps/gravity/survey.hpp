@@ -6,19 +6,28 @@
 
 namespace telar::app {
 
-/// A forward run, and the ways to present it.
+struct Quantity {
+    std::string name, unit;
+};
+
+std::vector<Quantity> columns_of(const std::vector<gravity::Field>& fields);
+
+/// Values at stations, and the ways to present them.
 struct Survey {
     std::span<const Point> stations;
-    std::vector<gravity::Field> fields;
-    gravity::ForwardResult result;
+    std::vector<Quantity> columns;
+    gravity::ForwardResult result{};
+    std::string reference_system{}; ///< Of the stations, as well-known text.
+    bool in_degrees = false;
+    std::span<const Point> on_map = stations; ///< The same in metres.
 
-    /// Adds the choices, the error and each field's unit and range to a report.
+    /// Adds the choices, the error and each column's unit and range to a report.
     void describe(Json& report) const;
     void write_table(std::ostream& stream) const;
-    /// The stations are a level grid, east fastest.
-    void write_grid(const Path& path, const std::string& reference_system) const;
-    void draw(const Path& png, const std::string& title,
-              const std::vector<gravity::Field>& shown) const;
+    /// The stations are a grid, east fastest.
+    void write_grid(const Path& path) const;
+    /// The columns from `first` on.
+    void draw(const Path& png, const std::string& title, std::size_t first = 0) const;
 };
 
 } // namespace telar::app

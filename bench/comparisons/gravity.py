@@ -40,11 +40,10 @@ def harmonica(setup: Setup) -> None:
 
 
 def scaling(setup: Setup) -> None:
-    """The seven spheres on all cores against one."""
-    job = ["demo", "--plot", "", "--gpus", "0"]
-    reports = [setup.report(*job) for _ in range(setup.repeats)]
-    many = median(report["result"]["gravity_seconds"] for report in reports)
-    one = setup.report(*job, "--cpus", "1")["result"]["gravity_seconds"]
+    """The seven spheres' direct sum on all cores against one."""
+    job = ["bench", "gravity/spheres-nine", "--gpus", "0", "--repeats"]
+    reports = [setup.report(*job, str(setup.repeats)), setup.report(*job, "0", "--cpus", "1")]
+    many, one = (report["result"]["records"][0]["seconds"] for report in reports)
     cores = reports[0]["choices"]["cpus"]
     print(f"seven spheres: 1 core {one:.3f} s, {cores} cores {many:.3f} s, {one / many:.2f}x")
 

@@ -55,7 +55,8 @@ double error(const Model& model, const std::vector<Field>& fields,
     return worst;
 }
 
-auto forward(Maker make, const gravity::ForwardOptions& options) {
+auto forward(Maker make, gravity::ForwardOptions options) {
+    options.knobs["method"] = "direct";
     return [=](Runtime& runtime, const Settings& settings) -> Record {
         const Model model = make(settings.size);
         gravity::ForwardResult result;
@@ -110,8 +111,8 @@ std::vector<Case> gravity_cases() {
          forward(make_spheres, {nine, 1e-6})}};
 
     gravity::ForwardOptions options{nine, 1e-6};
-    for (const tuning::Settings& knobs :
-         tuning::candidates(gravity::ForwardPlan({}, {}, options).knobs())) {
+    for (const tuning::Settings& knobs : tuning::candidates(
+             gravity::ForwardPlan({}, {}, options).knobs(), {{"method", "direct"}})) {
         options.knobs = knobs;
         cases.push_back({fmt::format("sweep/{}/{}/{}x{}", knobs.at("precision"), knobs.at("split"),
                                      knobs.at("blocks") == "0" ? "auto" : knobs.at("blocks"),

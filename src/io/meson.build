@@ -1,9 +1,10 @@
 sources += files('fields.cpp', 'header.cpp', 'module.cpp', 'output.cpp', 'picture.cpp',
                    'raster.cpp', 'table.cpp', 'text.cpp', 'trace.cpp', 'ubc.cpp', 'unit.cpp')
-sources += files('mesh.cpp', 'vtk.cpp')
+sources += files('mesh.cpp', 'projection.cpp', 'ubc_survey.cpp', 'vtk.cpp')
 subdir('mesh')
 io_modules = {
-  'gdal': files('gdal/drivers.cpp', 'gdal/read.cpp', 'gdal/text_grid.cpp', 'gdal/write.cpp'),
+  'gdal': files('gdal/drivers.cpp', 'gdal/project.cpp', 'gdal/read.cpp', 'gdal/text_grid.cpp',
+                'gdal/write.cpp'),
   'cairo': files('cairo/canvas.cpp', 'cairo/layout.cpp', 'cairo/map.cpp', 'cairo/scale.cpp',
                  'cairo/axes.cpp', 'cairo/polar.cpp', 'cairo/surface.cpp', 'cairo/view.cpp',
                  'cairo/curves.cpp', 'cairo/projection.cpp', 'cairo/snapshot.cpp'),

@@ -4,6 +4,7 @@
 #include <telar/io/picture.hpp>
 #include <telar/io/raster.hpp>
 
+#include <functional>
 #include <iosfwd>
 #include <string_view>
 
@@ -13,10 +14,21 @@ namespace telar::io {
 /// naming `purpose`, if it cannot be loaded.
 void* module_function(std::string_view name, const char* function, std::string_view purpose);
 
+/// The functions of projection.hpp. A transformer leaves a point that it cannot place not finite.
+struct Projector {
+    using Transformer = std::function<void(std::span<Point>)>;
+
+    std::string (*geographic)(const std::string& system);
+    std::string (*local)(const std::string& system, double longitude, double latitude);
+    bool (*same)(const std::string& first, const std::string& second);
+    Transformer (*transformer)(const std::string& from, const std::string& to);
+};
+
 // What the modules export. They are built with libtelar, so C++ types and exceptions may cross.
 extern "C" {
 void telar_read_raster(const std::filesystem::path& path, Raster& raster);
 void telar_write_grid(const std::filesystem::path& path, const NodeGrid& grid, bool netcdf);
+const Projector* telar_projector();
 void telar_draw_map(const Map& map, std::ostream& png);
 void telar_draw_surface(const SurfaceLevels& picture, std::ostream& png);
 void telar_draw_polar(const PolarLevels& picture, std::ostream& png);

@@ -27,15 +27,17 @@ void check_map(const Map& map) {
         throw InputError(
             fmt::format("a map has 1 to {} panels, not {}", map_panel_limit, map.panels.size()));
     }
-    for (const MapPanel& panel : map.panels) {
-        if (panel.values.size() != map.x.size() || map.y.size() != map.x.size()) {
-            throw InputError(fmt::format("panel {} has {} values for {} x and {} y", panel.title,
-                                         panel.values.size(), map.x.size(), map.y.size()));
-        }
-    }
     const auto finite = [](double value) { return std::isfinite(value); };
-    if (!std::ranges::all_of(map.x, finite) || !std::ranges::all_of(map.y, finite)) {
-        throw InputError("the stations of a map must have finite positions");
+    for (const MapPanel& panel : map.panels) {
+        const std::vector<double>& x = panel.x.empty() ? map.x : panel.x;
+        const std::vector<double>& y = panel.x.empty() ? map.y : panel.y;
+        if (panel.values.size() != x.size() || y.size() != x.size()) {
+            throw InputError(fmt::format("panel {} has {} values for {} x and {} y", panel.title,
+                                         panel.values.size(), x.size(), y.size()));
+        }
+        if (!std::ranges::all_of(x, finite) || !std::ranges::all_of(y, finite)) {
+            throw InputError("the stations of a map must have finite positions");
+        }
     }
 }
 

@@ -15,6 +15,9 @@ inline constexpr std::size_t map_panel_limit = 10;
 struct MapPanel {
     std::string title, unit;
     std::vector<double> values; ///< One for each station; those not finite are drawn grey.
+    /// A panel may have points of its own in place of the stations, as a section does.
+    std::vector<double> x{}, y{};
+    std::string x_name = "Easting", y_name = "Northing";
 };
 
 struct Map {

@@ -28,7 +28,7 @@ struct Raster {
 /// or rotated grid, and Error if the GDAL module is absent.
 Raster read_raster(const std::filesystem::path& path);
 
-/// Fields at the nodes of an even grid, in metres.
+/// Fields at the nodes of an even grid, in metres unless its system is geographic.
 struct NodeGrid {
     struct Band {
         std::string name, unit;

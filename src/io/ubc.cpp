@@ -1,4 +1,6 @@
+#include <telar/io/output.hpp>
 #include <telar/io/ubc.hpp>
+#include <telar/io/ubc_words.hpp>
 #include <telar/runtime/error.hpp>
 
 #include <fmt/format.h>
@@ -7,40 +9,12 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <ostream>
 
 namespace telar::io {
 namespace {
 
-using Words = std::vector<std::string_view>;
-
-Words expect(Lines& lines, std::size_t count, std::string_view what) {
-    Words words;
-    if (!lines.next_words(words)) {
-        lines.fail(fmt::format("the file ends before {}", what));
-    }
-    if (words.size() != count) {
-        lines.fail(fmt::format("expected {}, but found {}", what,
-                               excerpt({words.front().begin(), words.back().end()})));
-    }
-    return words;
-}
-
-double number(const Lines& lines, std::string_view word, bool allow_nan = false) {
-    const auto value = parse_number(word);
-    if (!value || std::isinf(*value) || (std::isnan(*value) && !allow_nan)) {
-        lines.fail(fmt::format("{} is not a finite number", excerpt(word)));
-    }
-    return *value;
-}
-
-std::size_t count(const Lines& lines, std::string_view word, std::size_t least, std::size_t most) {
-    const auto value = parse_count(word);
-    if (!value || *value < least || *value > most) {
-        lines.fail(fmt::format("the count {} is not a whole number from {} to {}", excerpt(word),
-                               least, most));
-    }
-    return *value;
-}
+using namespace ubc;
 
 /// Decimal widths should give decimal edges, or a station on the ground lies a hair beneath it.
 std::vector<double> tidied(std::vector<double> edges) {
@@ -181,25 +155,6 @@ UbcMesh read_octree_mesh(Lines lines) {
     return mesh;
 }
 
-/// Whether the next lines hold these counts of numbers.
-bool has_shape(Lines lines, std::initializer_list<std::size_t> counts) {
-    Words words;
-    return std::ranges::all_of(counts, [&](std::size_t expected) {
-        return lines.next_words(words) && words.size() == expected &&
-               std::ranges::all_of(words, [](auto word) { return parse_number(word).has_value(); });
-    });
-}
-
-/// The lines before the count of observations: the components of a gradient file, or the two
-/// directions of a magnetic one.
-int preamble_lines(const Lines& lines) {
-    Words words;
-    if (Lines(lines).next_words(words) && folded(words.front()).starts_with("datacomp")) {
-        return 1;
-    }
-    return has_shape(lines, {3, 3, 1}) || has_shape(lines, {3, 2, 1}) ? 2 : 0;
-}
-
 } // namespace
 
 Box UbcMesh::cell(std::size_t index) const {
@@ -247,45 +202,12 @@ Table read_ubc_model(const std::filesystem::path& path, const UbcMesh& mesh) {
     return table;
 }
 
-bool is_ubc_observations(Lines lines) {
-    if (preamble_lines(lines) > 0) {
-        return true;
-    }
-    // The title of a table may be a number too, but then names follow it.
-    Words words;
-    return has_shape(lines, {1}) && lines.next_words(words) &&
-           (!lines.next_words(words) || parse_number(words.front()).has_value());
-}
-
-Table read_ubc_stations(Lines lines) {
-    Words words;
-    for (int left = preamble_lines(lines); left > 0; --left) {
-        lines.next_words(words);
-    }
-    words = expect(lines, 1, "the number of observations");
-    const std::size_t stations = count(lines, words.front(), 0, ubc_count_limit);
-    const std::size_t count_line = lines.number();
-    Table table;
-    table.columns.resize(3);
-    std::size_t width = 0;
-    while (lines.next_words(words)) {
-        if (words.size() < 3) {
-            lines.fail("expected easting, northing and elevation, with blanks between them");
+void write_ubc_model(const std::filesystem::path& path, std::span<const double> values) {
+    write_file(path, [&](std::ostream& stream) {
+        for (const double value : values) {
+            stream << fmt::format("{}\n", value);
         }
-        if (table.rows() > 0 && words.size() != width) {
-            lines.fail(fmt::format("{} values where earlier rows have {}", words.size(), width));
-        }
-        width = words.size();
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            table.columns[axis].push_back(number(lines, words[axis]));
-        }
-        table.lines.push_back(lines.number());
-    }
-    if (table.rows() != stations) {
-        fail_at(lines.path(), count_line,
-                fmt::format("the count is {}, but {} observations follow", stations, table.rows()));
-    }
-    return table;
+    });
 }
 
 } // namespace telar::io

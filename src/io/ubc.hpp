@@ -37,10 +37,6 @@ UbcMesh read_ubc_mesh(const std::filesystem::path& path);
 /// One column with a row for each cell, in the file's own unit. NaN is kept.
 Table read_ubc_model(const std::filesystem::path& path, const UbcMesh& mesh);
 
-/// Whether the text begins like a gravity, magnetic or gradient observation file.
-bool is_ubc_observations(Lines lines);
-
-/// Three columns: easting, northing and elevation.
-Table read_ubc_stations(Lines lines);
+void write_ubc_model(const std::filesystem::path& path, std::span<const double> values);
 
 } // namespace telar::io

@@ -64,39 +64,67 @@ void write_xml(const fs::path& path, const char* type, const std::function<void(
     });
 }
 
-} // namespace
-
-void write_vtu(const fs::path& path, const Mesh& mesh, std::span<const CellArray> arrays) {
-    constexpr std::uint8_t vtk_triangle = 5;
-    const std::size_t cells = mesh.triangles.size();
+/// Cells of one type, of `corners` points each. `more` declares further arrays of theirs.
+template <class Position, class Corner>
+void write_cells(const fs::path& path, std::size_t points, Position position, std::size_t cells,
+                 std::uint8_t type, std::size_t corners, Corner corner,
+                 std::span<const CellArray> arrays, const std::function<void(Arrays&)>& more) {
     write_xml(path, "UnstructuredGrid", [&](Printer& out) {
         Arrays data(out);
         out.text(
             "<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
-            mesh.vertices.size(), cells);
-        data.declare("Float64", R"(Name="Points" NumberOfComponents="3")", mesh.vertices.size(),
-                     [&](std::size_t vertex) { return mesh.vertices[vertex]; });
+            points, cells);
+        data.declare("Float64", R"(Name="Points" NumberOfComponents="3")", points, position);
         out.text("</Points>\n<Cells>\n");
-        data.declare("Int64", R"(Name="connectivity")", 3 * cells, [&](std::size_t corner) {
-            return std::int64_t{mesh.triangles[corner / 3][corner % 3]};
+        data.declare("Int64", R"(Name="connectivity")", corners * cells, corner);
+        data.declare("Int64", R"(Name="offsets")", cells, [&](std::size_t cell) {
+            return static_cast<std::int64_t>(corners * (cell + 1));
         });
-        data.declare("Int64", R"(Name="offsets")", cells,
-                     [](std::size_t cell) { return static_cast<std::int64_t>(3 * cell + 3); });
-        data.declare("UInt8", R"(Name="types")", cells, [](std::size_t) { return vtk_triangle; });
+        data.declare("UInt8", R"(Name="types")", cells, [&](std::size_t) { return type; });
         out.text("</Cells>\n<CellData>\n");
         for (const CellArray& array : arrays) {
             data.declare("Float64", fmt::format("Name=\"{}\"", escaped(array.name)), cells,
                          std::cref(array.value));
         }
-        data.declare("UInt32", R"(Name="face")", cells,
-                     [&](std::size_t cell) { return static_cast<std::uint32_t>(mesh.face(cell)); });
-        if (!mesh.tags.empty()) {
-            data.declare("Int32", R"(Name="tag")", cells,
-                         [&](std::size_t cell) { return mesh.tags[cell]; });
-        }
+        more(data);
         out.text("</CellData>\n</Piece>\n</UnstructuredGrid>\n");
         data.append();
     });
+}
+
+} // namespace
+
+void write_vtu(const fs::path& path, const Mesh& mesh, std::span<const CellArray> arrays) {
+    constexpr std::uint8_t vtk_triangle = 5;
+    const std::size_t cells = mesh.triangles.size();
+    const auto position = [&](std::size_t vertex) { return mesh.vertices[vertex]; };
+    const auto corner = [&](std::size_t at) {
+        return std::int64_t{mesh.triangles[at / 3][at % 3]};
+    };
+    write_cells(path, mesh.vertices.size(), position, cells, vtk_triangle, 3, corner, arrays,
+                [&](Arrays& data) {
+                    data.declare("UInt32", R"(Name="face")", cells, [&](std::size_t cell) {
+                        return static_cast<std::uint32_t>(mesh.face(cell));
+                    });
+                    if (!mesh.tags.empty()) {
+                        data.declare("Int32", R"(Name="tag")", cells,
+                                     [&](std::size_t cell) { return mesh.tags[cell]; });
+                    }
+                });
+}
+
+void write_vtu(const fs::path& path, std::span<const Box> boxes,
+               std::span<const CellArray> arrays) {
+    constexpr std::uint8_t vtk_voxel = 11;
+    const auto position = [&](std::size_t at) {
+        const auto bound = [&](int axis) {
+            return ((at >> axis & 1) != 0 ? boxes[at / 8].high : boxes[at / 8].low)[axis];
+        };
+        return Point{bound(0), bound(1), bound(2)};
+    };
+    const auto corner = [](std::size_t at) { return static_cast<std::int64_t>(at); };
+    write_cells(path, 8 * boxes.size(), position, boxes.size(), vtk_voxel, 8, corner, arrays,
+                [](Arrays&) {});
 }
 
 void write_pvd(const fs::path& path, std::span<const SeriesEntry> entries) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <telar/geometry/box.hpp>
 #include <telar/geometry/mesh.hpp>
 
 #include <filesystem>
@@ -8,7 +9,7 @@
 
 namespace telar::io {
 
-/// A value for each triangle, asked for by its index.
+/// A value for each cell, asked for by its index.
 struct CellArray {
     std::string name;
     std::function<double(std::size_t)> value;
@@ -17,6 +18,10 @@ struct CellArray {
 /// A binary VTK unstructured grid. Besides `arrays` it has `face`, and `tag` if the mesh has tags.
 void write_vtu(const std::filesystem::path& path, const Mesh& mesh,
                std::span<const CellArray> arrays = {});
+
+/// The same for boxes, each with corners of its own.
+void write_vtu(const std::filesystem::path& path, std::span<const Box> boxes,
+               std::span<const CellArray> arrays);
 
 struct SeriesEntry {
     double value = 0; ///< What ParaView shows as the time: a frequency, say.

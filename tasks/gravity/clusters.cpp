@@ -152,11 +152,9 @@ std::vector<double> conversion_table(int order) {
 } // namespace
 
 Accuracy accuracy_for(double tolerance, int derivatives) {
-    const double error = tolerance * (getenv("E") ? atof(getenv("E")) : 0.3);
-    // The top order then serves from about two and a half radii.
-    const auto order =
-        static_cast<int>((getenv("P") ? atof(getenv("P")) : 2.2) * -std::log10(error)) +
-        derivatives - 1;
+    const double error = 0.3 * tolerance;
+    // The top order then serves from about two radii.
+    const auto order = static_cast<int>(-2.8 * std::log10(error)) + 2 * (derivatives - 1);
     return {error, derivatives, std::clamp(order, 6, harmonics::top_order)};
 }
 

@@ -40,7 +40,8 @@ std::vector<Field> parse_fields(const std::vector<std::string>& names) {
         if (!known) {
             throw InputError(fmt::format(
                 "there is no field '{}'; choose from potential, g_e, g_n, g_z, g_ee, g_nn, "
-                "g_zz, g_en, g_ez, g_nz, vector, tensor and all",
+                "g_zz, g_en, g_ez, g_nz, vector, tensor and all; or from b_e, b_n, b_u, tmi and "
+                "magnetic",
                 name));
         }
     }

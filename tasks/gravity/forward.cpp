@@ -273,7 +273,7 @@ std::vector<double> ForwardPlan::sum_fast(Work& work, const Method& method) cons
     double& error = work.result.error_estimate;
     for (double tolerance = options_.tolerance;;) {
         std::vector<double> sums = method.sum(work.runtime, work.grain, work.stations, tolerance);
-        error = sampled_error(work, sums, tolerance / 100, (method.flops + method.host_flops) / 8);
+        error = sampled_error(work, sums, tolerance / 100, (method.flops + method.host_flops) / 24);
         if (error <= options_.tolerance / 4 || method.exact || tolerance <= rounding_tolerance) {
             return sums;
         }

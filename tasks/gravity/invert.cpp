@@ -20,6 +20,8 @@ void require(bool condition, const std::string& message) {
 
 void check(const InverseProblem& problem) {
     require(!problem.cells.empty(), "no cell is active");
+    require(problem.cells.size() <= inverted_cell_limit,
+            fmt::format("more than the limit of {} cells", inverted_cell_limit));
     require(std::ranges::all_of(
                 problem.cells,
                 [](const Box& cell) { return is_legal({cell, 0}) && cell.volume() > 0; }),
@@ -125,8 +127,7 @@ private:
     InversionStep solve(double beta, bool closely) {
         polished_ = closely;
         const int iterations =
-            descent_.minimise(beta, closely ? (getenv("C") ? atof(getenv("C")) : 0.003) : 0.1,
-                              options_.most_iterations - iterations_);
+            descent_.minimise(beta, closely ? 0.003 : 0.1, options_.most_iterations - iterations_);
         iterations_ += std::max(iterations, 1);
         const InversionStep step{beta, descent_.misfit() / data_, descent_.model_norm(),
                                  iterations};

@@ -6,6 +6,8 @@
 
 namespace telar::gravity {
 
+inline constexpr std::size_t inverted_cell_limit = 200'000'000;
+
 /// A model is a density in kg/m³ for each cell, or whatever else the components multiply.
 struct InverseProblem {
     std::vector<Box> cells; ///< The active ones, which have volume and do not overlap.

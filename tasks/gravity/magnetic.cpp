@@ -35,6 +35,28 @@ std::array<double, Width> peaks(const std::vector<double>& table) {
 
 } // namespace
 
+std::vector<MagneticField> parse_magnetic_fields(const std::vector<std::string>& names) {
+    std::vector<MagneticField> fields;
+    std::string other;
+    for (std::string name : names) {
+        std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+        other = name == "magnetic" || std::ranges::count(magnetic_names, name) > 0 ? other : name;
+        for (std::size_t index = 0; index < columns; ++index) {
+            const auto field = static_cast<MagneticField>(index);
+            if ((name == "magnetic" || name == magnetic_names.at(index)) &&
+                std::ranges::count(fields, field) == 0) {
+                fields.push_back(field);
+            }
+        }
+    }
+    if (!fields.empty() && !other.empty()) {
+        throw InputError(fmt::format("'{}' is no magnetic field, and a run computes those or "
+                                     "gravity; they are b_e, b_n, b_u and tmi",
+                                     other));
+    }
+    return fields;
+}
+
 Point Polar::direction() const {
     // Exact at right angles, so that a component that should vanish does.
     const auto sine = [](double degrees) {

@@ -9,6 +9,10 @@ enum class MagneticField { b_e, b_n, b_u, tmi };
 
 inline constexpr std::array<std::string_view, 4> magnetic_names{"b_e", "b_n", "b_u", "tmi"};
 
+/// The fields of these names, where "magnetic" stands for all. It is empty if none is magnetic, and
+/// throws InputError if only some are.
+std::vector<MagneticField> parse_magnetic_fields(const std::vector<std::string>& names);
+
 /// A vector by its strength, and in degrees its inclination, positive down, and its declination,
 /// east of north.
 struct Polar {

@@ -8,11 +8,9 @@ Shape shape_of(const Dem& dem, double tolerance) {
     Shape shape{};
     shape.cells = {static_cast<int>(dem.columns()), static_cast<int>(dem.rows())};
     // Fitted to rough ground with coasts: Gauss's nodes give far more than interpolation promises.
-    shape.error = std::min(0.02, (getenv("E") ? atof(getenv("E")) : 30) * tolerance);
+    shape.error = std::min(0.02, 30 * tolerance);
     const double digits = -std::log(shape.error);
-    shape.nodes =
-        std::clamp(static_cast<int>(std::ceil(digits / (getenv("P") ? atof(getenv("P")) : 1.45))),
-                   4, most_nodes);
+    shape.nodes = std::clamp(static_cast<int>(std::ceil(digits / 1.6)), 4, most_nodes);
     shape.separation = std::max(1.0, std::sinh(digits / shape.nodes));
     constexpr int lanes = simd::width<simd::Native<float>>;
     shape.plane = (shape.nodes * shape.nodes + lanes - 1) / lanes * lanes;
@@ -25,7 +23,8 @@ Shape shape_of(const Dem& dem, double tolerance) {
             level.blocks[axis] =
                 static_cast<int>(divide_up(shape.cells[axis], leaf_side << shape.levels));
             level.shares[axis] = shares;
-            shares += std::size_t{1} * level.blocks[axis] * shape.nodes * input_side(shape.levels);
+            shares += std::size_t{1} * level.blocks[axis] * shape.nodes *
+                      input_side(shape.levels, shape.nodes);
         }
         blocks += std::size_t{1} * level.blocks[0] * level.blocks[1];
         top = level.blocks == std::array{1, 1};
@@ -37,11 +36,18 @@ std::size_t block_count(const Shape& shape) {
     return shape.level.at(shape.levels - 1).first + 1;
 }
 
+constexpr std::size_t node_columns = std::size_t{2} * most_nodes;
+
 std::vector<double> node_table() {
-    std::vector<double> table(std::size_t{most_nodes + 1} * most_nodes);
+    std::vector<double> table((most_nodes + 1) * node_columns, 1);
     for (int order = 1; order <= most_nodes; ++order) {
+        double* row = &table[order * node_columns];
         for (int node = 0; node < order; ++node) {
-            table[order * most_nodes + node] = gauss_legendre(order, node).first;
+            row[node] = gauss_legendre(order, node).first;
+        }
+        for (int node = 0; node < order; ++node) {
+            row[most_nodes + node] =
+                1 / lagrange({table.data(), most_nodes + 1, node_columns}, order, node, row[node]);
         }
     }
     return table;
@@ -64,8 +70,8 @@ void fill_shares(const std::vector<double>& edges, Nodes nodes, std::span<const 
             const double x =
                 ((from - low) + (to - high) + (to - from) * nodes(order, at)) / (high - low);
             const double weight = level == 0 ? weights[at] * (to - from) / 2 : 1;
-            double* input = shares + (level == 0 ? part : part * most_nodes + at);
-            for (int node = 0; node < order; ++node, input += input_side(level)) {
+            double* input = shares + (level == 0 ? part : part * input_side(level, order) / 2 + at);
+            for (int node = 0; node < order; ++node, input += input_side(level, order)) {
                 *input += weight * lagrange(nodes, order, node, x);
             }
         }
@@ -81,7 +87,7 @@ std::vector<double> share_table(const Crew& crew, const Dem& dem, const Shape& s
     for (int level = 0; level < shape.levels; ++level) {
         for (int axis = 0; axis < 2; ++axis) {
             const std::size_t first = table.size();
-            const std::size_t each = std::size_t{1} * shape.nodes * input_side(level);
+            const std::size_t each = std::size_t{1} * shape.nodes * input_side(level, shape.nodes);
             table.resize(first + shape.level.at(level).blocks.at(axis) * each);
             crew.share((table.size() - first) / each, 64, [&](Range blocks) {
                 for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
@@ -140,8 +146,8 @@ void Surface::sum_by_pyramid(const Tiled<double>& sums, const Tiled<Point>& stat
                              double tolerance) const {
     const Shape shape = shape_of(dem_, tolerance);
     const std::vector<double> table = node_table();
-    const Nodes host_nodes{table.data(), most_nodes + 1, most_nodes};
-    const Replicated<double> nodes(runtime_, table, most_nodes);
+    const Nodes host_nodes{table.data(), most_nodes + 1, node_columns};
+    const Replicated<double> nodes(runtime_, table, node_columns);
     const Replicated<double> shares(runtime_, share_table(Crew(runtime_), dem_, shape, host_nodes));
     const Replicated<Real> places(runtime_, 2, shape.plane);
     places.generate([&](std::size_t index) {

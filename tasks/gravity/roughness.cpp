@@ -67,27 +67,44 @@ void Roughness::multiply(std::span<const double> model, std::span<double> produc
     });
 }
 
-std::vector<double> depth_weights(const Crew& crew, std::span<const Box> cells,
-                                  std::span<const Point> stations, double exponent) {
+std::vector<double> survey_heights(const Crew& crew, std::span<const Box> cells,
+                                   std::span<const Point> stations) {
     std::vector<Point> flat(stations.size());
     std::ranges::transform(stations, flat.begin(),
                            [](const Point& at) { return Point{at[0], at[1], 0}; });
     const Stations map(crew, flat);
+    std::vector<double> heights(cells.size());
+    crew.share(cells.size(), 4096, [&](Range range) {
+        Point last{Box::far, 0, 0};
+        std::pair nearest(Box::far, Box::far);
+        for (std::size_t cell = range.begin; cell < range.end; ++cell) {
+            // The cells of a column often follow each other.
+            const Point centre{cells[cell].centre(0), cells[cell].centre(1), 0};
+            if (std::exchange(last, centre) != centre) {
+                nearest.first = Box::far;
+                map.tree.search({centre, centre}, Box::far, [&](Range run, double) {
+                    for (std::size_t row = run.begin; row < run.end; ++row) {
+                        nearest = std::min(
+                            nearest,
+                            {squared_gap({centre, centre}, {map.points[row], map.points[row]}),
+                             -stations[map.order[row]][2]});
+                    }
+                    return nearest.first;
+                });
+            }
+            heights[cell] = -nearest.second;
+        }
+    });
+    return heights;
+}
+
+std::vector<double> depth_weights(const Crew& crew, std::span<const Box> cells,
+                                  std::span<const Point> stations, double exponent) {
     const double offset =
         std::ranges::min(cells, {}, [](const Box& cell) { return cell.side(2); }).side(2) / 2;
-    std::vector<double> weights(cells.size());
-    crew.each(cells.size(), [&](std::size_t cell) {
-        const Point centre{cells[cell].centre(0), cells[cell].centre(1), 0};
-        std::pair nearest(Box::far, Box::far); // on the map, and then in depth
-        map.tree.search({centre, centre}, Box::far, [&](Range run, double) {
-            for (std::size_t row = run.begin; row < run.end; ++row) {
-                nearest = std::min(
-                    nearest, {squared_gap({centre, centre}, {map.points[row], map.points[row]}),
-                              std::abs(stations[map.order[row]][2] - cells[cell].centre(2))});
-            }
-            return nearest.first;
-        });
-        weights[cell] = nearest.second + offset;
+    std::vector<double> weights = survey_heights(crew, cells, stations);
+    std::ranges::transform(weights, cells, weights.begin(), [&](double height, const Box& cell) {
+        return std::abs(height - cell.centre(2)) + offset;
     });
     const double least = std::ranges::min(weights);
     crew.each(cells.size(),

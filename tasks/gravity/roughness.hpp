@@ -30,8 +30,12 @@ private:
     std::vector<double> diagonal_;
 };
 
-/// (depth + z₀)^−exponent for each cell, where the depth is from the station that is nearest on the
-/// map, and z₀ is half the thinnest cell. The largest is 1.
+/// For each cell, the height of the station that is nearest on the map; of several, the highest.
+std::vector<double> survey_heights(const Crew& crew, std::span<const Box> cells,
+                                   std::span<const Point> stations);
+
+/// (depth + z₀)^−exponent for each cell, where the depth is from that height, and z₀ is half the
+/// thinnest cell. The largest is 1.
 std::vector<double> depth_weights(const Crew& crew, std::span<const Box> cells,
                                   std::span<const Point> stations, double exponent);
 

@@ -88,14 +88,11 @@ struct Sensitivity::State {
           std::span<const Component> components, double tolerance)
         : runtime(runtime), crew(runtime), grain(runtime), fields(fields_of(components)),
           mixture(mixture_of(components, fields)), stations(crew, given),
-          accuracy(accuracy_for((getenv("F") ? atof(getenv("F")) : 10) * tolerance,
-                                fields.size() == 1 ? 1 : 2)),
+          accuracy(accuracy_for(10 * tolerance, fields.size() == 1 ? 1 : 2)),
           group(grain.gpus > 0 ? 32 : 8),
           tree(
               runtime, cells.size(), [&](std::size_t index) { return cells[index]; }, stations,
-              accuracy,
-              (getenv("L") ? atof(getenv("L")) : 5) * std::pow(accuracy.top_order, 3) /
-                  mixture.count) {
+              accuracy, 25 * std::pow(accuracy.top_order, 3) / mixture.count) {
         const std::size_t count = grain.ranks * std::max<std::size_t>(grain.gpus, 1);
         const std::size_t each = group * divide_up(given.size(), count * group);
         for (std::size_t first = 0; first < given.size(); first += each) {

@@ -144,11 +144,15 @@ ForwardResult TerrainPlan::run(Runtime& runtime) const {
         // One tile to a rank, whose cores share it.
         result.error_estimate = sample.error(
             land.directly(sample.of(stations.points), 0, tolerance / 1000), {Field::g_z});
-        if (result.error_estimate <= options_.tolerance / 4 || tolerance <= rounding_tolerance) {
+        const bool finest = tolerance <= rounding_tolerance;
+        const bool may_switch =
+            result.choices.at("method") != "direct" && !options_.knobs.contains("method");
+        if (result.error_estimate <= options_.tolerance / 4 || (finest && !may_switch)) {
             break;
         }
         tolerance = std::max(tolerance * options_.tolerance / result.error_estimate / 20,
                              rounding_tolerance);
+        result.choices["method"] = finest ? "direct" : result.choices.at("method");
         result.choices["precision"] = "double";
     }
     result.values.resize(stations_.size());

@@ -17,7 +17,7 @@ public:
         const double near = std::min(prisms, 150 + 2 * prisms * share_of_near_pairs());
         const double clusters = 40 * std::log2(2 + prisms / 100);
         station_flops_ = near * faces::flops(request.fields) +
-                         clusters * (0.4 * order * order + 30) * (8 + 2 * request.fields.size());
+                         clusters * (0.25 * order * order + 30) * (16 + 2 * request.fields.size());
         flops = station_flops_ * static_cast<double>(request.stations.size()) + 60 * order * prisms;
         host_flops = 2e7 + 2000 * prisms;
         bytes = (120 + 0.5 * order * order) * prisms;
@@ -29,8 +29,8 @@ public:
         const std::span prisms = request_.prisms;
         const Accuracy wanted = accuracy(tolerance);
         // A cluster's expansion costs as much to make as so many exact pairs.
-        const double leaf_pairs = (getenv("L") ? atof(getenv("L")) : 300) *
-                                  std::pow(wanted.top_order, 3) / faces::flops(request_.fields);
+        const double leaf_pairs =
+            500 * std::pow(wanted.top_order, 3) / faces::flops(request_.fields);
         const Clusters tree(
             runtime, prisms.size(), [&](std::size_t index) { return prisms[index].box; }, stations,
             wanted, leaf_pairs);

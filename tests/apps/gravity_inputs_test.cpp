@@ -23,7 +23,9 @@ std::string esri(const std::string& row, const std::string& cell = "30") {
 
 app::GravityModel dem(const std::string& text, std::optional<double> no_data = {}) {
     const Folder folder;
-    return app::read_dem(folder.write("dem.asc", text), 2670, 10, 1040, no_data);
+    app::GravityModel model = app::read_dem(folder.write("dem.asc", text), no_data);
+    app::add_columns(model, model.dems.at(0), {.reference = 10});
+    return model;
 }
 
 std::string only_warning(const std::vector<std::string>& warnings) {
@@ -126,8 +128,7 @@ TEST_CASE("a DEM that is not in metres is refused") {
         return;
     }
     const auto read = [&](const std::string& system) {
-        return app::read_dem(translate(folder, source, "-a_srs " + system, "a.tif"), 2670, 0, 0,
-                             {});
+        return app::read_dem(translate(folder, source, "-a_srs " + system, "a.tif"), {});
     };
     CHECK_HAS(message_of([&] { read("EPSG:4326"); }), "in degrees; project it to metres");
     CHECK_HAS(message_of([&] { read("EPSG:2227"); }), "foot\"; project it to metres");
@@ -141,7 +142,7 @@ TEST_CASE("stations are told apart by content") {
     const Folder folder;
     std::vector<std::string> warnings;
     const auto read = [&](const char* text) {
-        return app::read_stations(folder.write("s", text), warnings);
+        return app::read_stations(folder.write("s", text), warnings).points;
     };
     for (const char* text : {"Height,Y,X\n3,2,1\n", "2024\nx y z\n1 2 3\n", "1\n1 2 3 0.5\n"}) {
         CHECK(read(text) == std::vector{Point{1, 2, 3}});
@@ -178,8 +179,8 @@ TEST_CASE("the reference mesh, model and observations are read") {
     auto model = app::read_mesh_model(*data / "Mesh_10m.msh", *data / "Block_sphere_model.den", {});
     CHECK(model.prisms.size() == 683);
     CHECK(model.skipped == 47 * 47 * 20 - 683);
-    CHECK(app::read_stations(*data / "Obs_loc_TMI.obs", model.warnings) ==
-          app::read_stations(*data / "block_sphere_ref.csv", model.warnings));
+    CHECK(app::read_stations(*data / "Obs_loc_TMI.obs", model.warnings).points ==
+          app::read_stations(*data / "block_sphere_ref.csv", model.warnings).points);
     CHECK(model.warnings.empty());
 }
 
@@ -188,7 +189,8 @@ TEST_CASE("the Bushveld DEM has 29 of the reference stations inside its prisms")
     if (!data || !has_module("gdal")) {
         return;
     }
-    auto model = app::read_dem(*data / "bushveld_dem.grd", 2670, 0, 1040, {});
+    auto model = app::read_dem(*data / "bushveld_dem.grd", {});
+    app::add_columns(model, model.dems.at(0), {});
     REQUIRE(model.prisms.size() == 419 * 240);
     CHECK(model.prisms[0].box.centre(0) == doctest::Approx(-351039.28).epsilon(1e-14));
     CHECK(model.prisms[0].box.high[1] == model.prisms[419].box.low[1]);
@@ -196,9 +198,10 @@ TEST_CASE("the Bushveld DEM has 29 of the reference stations inside its prisms")
         return std::ranges::any_of(model.prisms,
                                    [&](const auto& prism) { return prism.box.contains(station); });
     };
-    CHECK(std::ranges::count_if(app::read_stations(*data / "bushveld_ref.csv", model.warnings),
-                                inside) == 29);
-    CHECK(app::read_stations(*data / "bushveld_stations.csv", model.warnings).size() == 3877);
+    CHECK(std::ranges::count_if(
+              app::read_stations(*data / "bushveld_ref.csv", model.warnings).points, inside) == 29);
+    CHECK(app::read_stations(*data / "bushveld_stations.csv", model.warnings).points.size() ==
+          3877);
     CHECK(model.warnings.empty());
 }
 

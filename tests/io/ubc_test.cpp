@@ -1,6 +1,7 @@
 #include "../support/support.hpp"
 
 #include <telar/io/ubc.hpp>
+#include <telar/io/ubc_survey.hpp>
 
 #include <cmath>
 
@@ -16,7 +17,7 @@ io::Table read_observations(std::string_view content) {
     const Folder folder;
     const io::Text text(folder.write("o", content));
     REQUIRE(io::is_ubc_observations(io::Lines(text)));
-    return io::read_ubc_stations(io::Lines(text));
+    return io::read_ubc_survey(io::Lines(text), false).table;
 }
 
 TEST_CASE("a UBC mesh runs east, north and down from its top corner") {

@@ -6,6 +6,7 @@
 
 #include <telar/codelets/blocks/squad.hpp>
 #include <telar/geometry/box.hpp>
+#include <telar/simd/pack.hpp>
 
 namespace telar::gravity::terrain {
 
@@ -41,17 +42,17 @@ struct Filling {
     bool varied; ///< Each cell has its own rock.
 };
 
-/// The Gauss–Legendre nodes on [−1, 1]: row n holds those of order n.
+/// The Gauss–Legendre nodes on [−1, 1]. Row n holds those of order n, and from column `most_nodes`
+/// on the leading coefficients of their Lagrange polynomials.
 using Nodes = In<double>;
 
-TELAR_PORTABLE inline double lagrange(Nodes nodes, int order, int node, double x) {
-    double top = 1;
-    double bottom = 1;
-    for (int other = 0; other < order; ++other) {
-        top *= other == node ? 1 : x - nodes(order, other);
-        bottom *= other == node ? 1 : nodes(order, node) - nodes(order, other);
+template <class T>
+TELAR_PORTABLE T lagrange(Nodes nodes, int order, int node, const T& x) {
+    T product = nodes(order, most_nodes + node);
+    for (int other = 0; other + 1 < order; ++other) {
+        product = product * (x - T(nodes(order, other < node ? other : other + 1)));
     }
-    return top / bottom;
+    return product;
 }
 
 /// A DEM in a worker's memory. Its edges go on to the end of the last leaf.
@@ -95,8 +96,8 @@ struct Ground {
 };
 
 /// A block takes its weights from a square of inputs: a leaf's cells, or its children's nodes.
-TELAR_PORTABLE constexpr int input_side(int level) {
-    return level == 0 ? leaf_side : 2 * most_nodes;
+TELAR_PORTABLE constexpr int input_side(int level, int nodes) {
+    return level == 0 || 2 * nodes <= leaf_side ? leaf_side : 2 * most_nodes;
 }
 
 /// One step of BuildPyramid.
@@ -104,8 +105,8 @@ template <class Real>
 struct BlockBuilder {
     using V = simd::Native<double>;
 
-    static constexpr int room = input_side(1) * input_side(1);
-    static constexpr std::size_t bytes = (3 * room + most_nodes * input_side(1)) * sizeof(double);
+    static constexpr int room = 4 * most_nodes * most_nodes;
+    static constexpr std::size_t bytes = (3 * room + 2 * most_nodes * most_nodes) * sizeof(double);
 
     const Shape& shape;
     const Ground& ground;
@@ -147,32 +148,30 @@ struct BlockBuilder {
                      std::max(block.high, memory[leaf_side + column]), 0};
         }
         settle(block);
+        const V middle((block.low + block.high) / 2);
+        const V stretch(block.planes > 1 ? 2 / (block.high - block.low) : 0);
+        Squad::lanes<V>(cells, [&](int cell) {
+            simd::store<V>(tops + cell,
+                           simd::select(simd::load<V>(densities + cell) == V(0.0), V(0.0),
+                                        (simd::load<V>(tops + cell) - middle) * stretch));
+        });
+        using Four = simd::Pack<V, 4>;
         for (int plane = 0; plane < block.planes; ++plane) {
-            // Up to its scale, the polynomial is the product over the other nodes.
-            double scale = 1;
-            for (int other = 0; other < block.planes; ++other) {
-                scale *=
-                    other == plane ? 1 : nodes(block.planes, plane) - nodes(block.planes, other);
-            }
-            const V middle((block.low + block.high) / 2);
-            const V stretch(block.planes > 1 ? 2 / (block.high - block.low) : 0);
-            scale = 1 / scale;
-            Squad::lanes<V>(cells, [&](int cell) {
-                const V density = simd::load<V>(densities + cell);
-                const V z = simd::select(density == V(0.0), V(0.0),
-                                         (simd::load<V>(tops + cell) - middle) * stretch);
-                V value = V(scale) * density;
-                for (int other = 0; other < block.planes; ++other) {
-                    value = other == plane ? value : value * (z - V(nodes(block.planes, other)));
-                }
-                simd::store<V>(memory + cell, value);
+            Squad::lanes<V>(cells / 4, [&](int cell) {
+                const auto of = [&](const double* all) {
+                    return Four::of(
+                        [&](int k) { return simd::load<V>(all + cell + k * cells / 4); });
+                };
+                Four value = of(densities) * lagrange(nodes, block.planes, plane, of(tops));
+                unroll<4>(
+                    [&](int k) { simd::store<V>(memory + cell + k * cells / 4, value.part[k]); });
             });
-            spread<input_side(0)>(plane);
+            spread<leaf_side>(plane);
         }
     }
 
     TELAR_PORTABLE void from_children() const {
-        constexpr int side = input_side(1);
+        const int side = input_side(level, shape.nodes);
         const Shape::Level& below = shape.level[level - 1];
         std::array<Block, 4> children;
         std::array<std::size_t, 4> places;
@@ -200,19 +199,23 @@ struct BlockBuilder {
                         lagrange(nodes, block.planes, plane, z / (block.high - block.low));
                 }
             });
-            Squad::each(room, [&](int input) {
-                const int child = input / side / most_nodes * 2 + input % side / most_nodes;
-                const int a = input % most_nodes;
-                const int b = input / side % most_nodes;
-                double sum = 0;
-                for (int own = 0; own < children[child].planes && std::max(a, b) < shape.nodes;
-                     ++own) {
-                    sum += vertical[child * most_nodes + own] *
-                           weights(places[child], own * shape.plane + b * shape.nodes + a);
+            Squad::each(2 * side, [&](int run) {
+                const int child = run / side * 2 + run % 2;
+                const int row = run % side / 2;
+                double* inputs = memory + run * (side / 2);
+                for (int a = 0; a < side / 2; ++a) {
+                    inputs[a] = 0;
                 }
-                memory[input] = sum;
+                for (int own = 0; own < children[child].planes && row < shape.nodes; ++own) {
+                    const double share = vertical[child * most_nodes + own];
+                    const Real* given =
+                        &weights(places[child], own * shape.plane + row * shape.nodes);
+                    for (int a = 0; a < shape.nodes; ++a) {
+                        inputs[a] += share * given[a];
+                    }
+                }
             });
-            spread<side>(plane);
+            side == leaf_side ? spread<leaf_side>(plane) : spread<2 * most_nodes>(plane);
         }
     }
 

@@ -22,8 +22,8 @@ void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel&
         return station == Plan::empty ? dot_ground : scale(panel.values[station]);
     });
     const double longest = std::max(plan.x.width(), plan.y.width());
-    draw_bottom_axis(canvas, area, length_axis(plan.x, "Easting", longest));
-    draw_side_axis(canvas, area, length_axis(plan.y, "Northing", longest), -1);
+    draw_bottom_axis(canvas, area, length_axis(plan.x, panel.x_name, longest));
+    draw_side_axis(canvas, area, length_axis(plan.y, panel.y_name, longest), -1);
     if (std::ranges::none_of(panel.values, [](double value) { return std::isfinite(value); })) {
         canvas.text("no values", {area.right() + 20.0, area.y(0.5)}, {.anchor = 0}, bar_margin);
         return;
@@ -75,9 +75,18 @@ void telar_draw_map(const Map& map, std::ostream& png) {
 
     const auto profile = profile_view(map);
     const Plan plan = profile ? Plan{{}, {}, side, side * 3 / 5, {}} : plan_view(map, side);
-    const int right_margin = profile ? 50 : bar_margin;
-    const int panel_width = left_margin + plan.width + right_margin;
-    const int panel_height = top_margin + plan.height + bottom_margin;
+    std::vector<Plan> plans;
+    plans.reserve(count);
+    for (const MapPanel& panel : map.panels) {
+        plans.push_back(panel.x.empty() ? plan : plan_view({{}, panel.x, panel.y, {}}, side));
+    }
+    const bool own_points =
+        std::ranges::any_of(map.panels, [](const MapPanel& panel) { return !panel.x.empty(); });
+    const int right_margin = profile && !own_points ? 50 : bar_margin;
+    const int panel_width =
+        left_margin + std::ranges::max(plans, {}, &Plan::width).width + right_margin;
+    const int panel_height =
+        top_margin + std::ranges::max(plans, {}, &Plan::height).height + bottom_margin;
     const int top = map.title.empty() ? 0 : title_height;
     const int width = columns * panel_width;
 
@@ -86,12 +95,12 @@ void telar_draw_map(const Map& map, std::ostream& png) {
     for (int index = 0; index < count; ++index) {
         const MapPanel& panel = map.panels[index];
         const Rectangle area{index % columns * panel_width + left_margin,
-                             top + index / columns * panel_height + top_margin, plan.width,
-                             plan.height};
-        if (profile) {
+                             top + index / columns * panel_height + top_margin, plans[index].width,
+                             plans[index].height};
+        if (profile && panel.x.empty()) {
             draw_profile(canvas, area, *profile, panel);
         } else {
-            draw_plan(canvas, area, plan, panel);
+            draw_plan(canvas, area, plans[index], panel);
         }
         canvas.outline(area);
         canvas.text(panel.title, {area.x(0.5), area.y(1) - 24}, {.size = 24},

@@ -63,28 +63,34 @@ void write_netcdf(const std::string& name, const NodeGrid& grid) {
     const auto root = file->GetRootGroup();
     const auto real = GDALExtendedDataType::Create(GDT_Float64);
     const std::array<GUInt64, 2> start{};
-    const auto axis = [&](const char* label, const char* kind, const std::vector<double>& nodes) {
+    OGRSpatialReference system(grid.reference_system.c_str());
+    system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+    const bool degrees = system.IsGeographic() != 0;
+    const auto axis = [&](std::array<const char*, 3> names, const char* kind,
+                          const std::vector<double>& nodes) {
+        const auto [label, standard_name, unit] = names;
         auto dimension = root->CreateDimension(label, kind, "", nodes.size());
         const auto array = root->CreateMDArray(label, {dimension}, real);
         const std::size_t count = nodes.size();
         require(array && array->Write(start.data(), &count, nullptr, nullptr, real, nodes.data()));
         const auto role =
             array->CreateAttribute("standard_name", {}, GDALExtendedDataType::CreateString());
-        require(role && role->Write((std::string("projection_") + label + "_coordinate").c_str()) &&
-                array->SetUnit("m"));
+        require(role && role->Write(standard_name) && array->SetUnit(unit));
         return dimension;
     };
-    const std::vector axes{axis("y", GDAL_DIM_TYPE_HORIZONTAL_Y, grid.y),
-                           axis("x", GDAL_DIM_TYPE_HORIZONTAL_X, grid.x)};
+    const std::vector axes{axis(degrees ? std::array{"lat", "latitude", "degrees_north"}
+                                        : std::array{"y", "projection_y_coordinate", "m"},
+                                GDAL_DIM_TYPE_HORIZONTAL_Y, grid.y),
+                           axis(degrees ? std::array{"lon", "longitude", "degrees_east"}
+                                        : std::array{"x", "projection_x_coordinate", "m"},
+                                GDAL_DIM_TYPE_HORIZONTAL_X, grid.x)};
     const std::array counts{grid.y.size(), grid.x.size()};
     const auto bands = static_cast<GPtrDiff_t>(grid.bands.size());
     const std::array strides{bands * static_cast<GPtrDiff_t>(grid.x.size()), bands};
-    OGRSpatialReference system(grid.reference_system.c_str());
-    system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
     for (const double* first = grid.values.data(); const auto& [label, unit] : grid.bands) {
         const auto array = root->CreateMDArray(label, axes, real);
         require(array && array->SetUnit(unit) && array->SetNoDataValue(double{NAN}) &&
-                (system.IsProjected() == 0 || array->SetSpatialRef(&system)) &&
+                ((system.IsProjected() == 0 && !degrees) || array->SetSpatialRef(&system)) &&
                 array->Write(start.data(), counts.data(), nullptr, strides.data(), real, first++));
     }
 }

@@ -17,11 +17,7 @@ TEST_SUITE("graphs") {
         for (const std::vector<std::string>& names : std::vector<std::vector<std::string>>{
                  {"g_z"}, {"g_n", "potential"}, {"tensor"}, {"g_ez", "g_e"}, {"all"}}) {
             const std::vector<Field> fields = parse_fields(names);
-            std::vector<double> expected;
-            for (std::size_t row = 0; row < all.size(); row += field_count) {
-                std::ranges::transform(fields, std::back_inserter(expected),
-                                       [&](Field f) { return all[row + static_cast<int>(f)]; });
-            }
+            const std::vector<double> expected = columns(all, fields);
             for (const auto& [precision, tolerance] :
                  {std::pair{"double", 1e-10}, {"mixed", 1e-6}}) {
                 const tuning::Settings knobs{{"precision", precision},

@@ -33,16 +33,22 @@ Reference read_reference(const std::filesystem::path& path) {
     return reference;
 }
 
+constexpr std::array tolerances{1e-3, 1e-5, 1e-7, 1e-9};
+
 /// Returns the count of buried stations.
 std::size_t check_survey(const std::vector<Prism>& prisms, const std::filesystem::path& path) {
     Runtime runtime;
     const Reference reference = read_reference(path);
     std::size_t buried = 0;
-    for (const double tolerance : {1e-3, 1e-6, 1e-9}) {
-        const ForwardResult result =
-            forward(runtime, prisms, reference.stations, {ten_fields, tolerance});
-        CHECK(peak_error(result.values, reference.values) < tolerance);
-        buried = result.buried_stations;
+    for (const char* method : {"direct", "tree", "vertices"}) {
+        for (const double tolerance : tolerances) {
+            INFO(std::string(method), " to ", tolerance);
+            const ForwardResult result =
+                forward(runtime, prisms, reference.stations,
+                        {ten_fields, tolerance, newton_constant, {{"method", method}}});
+            CHECK(peak_error(result.values, reference.values) < tolerance);
+            buried = result.buried_stations;
+        }
     }
     return buried;
 }
@@ -117,9 +123,91 @@ TEST_CASE("the block and the sphere meet their reference") {
     }
 }
 
+TEST_CASE(
+    "the tree meets every row of hard_prisms.csv, and the vertices do or say that they cannot") {
+    const auto data = reference_data("gravity");
+    if (!data) {
+        return;
+    }
+    Runtime runtime;
+    const std::vector<Prism> prisms = app::read_prisms(*data / "hard_prisms.csv").prisms;
+    const Reference reference = read_reference(*data / "hard_prisms.csv");
+    std::size_t met = 0;
+    for (std::size_t row = 0; row < prisms.size(); ++row) {
+        const double tolerance = tolerances.at(row % tolerances.size());
+        const auto attempt = [&](const char* method) {
+            return ForwardPlan({&prisms[row], 1}, {&reference.stations[row], 1},
+                               {ten_fields, tolerance, newton_constant, {{"method", method}}})
+                .attempt(runtime);
+        };
+        const double* expected = &reference.values[row * field_count];
+        INFO("row ", row);
+        CHECK(row_error(attempt("tree").values.data(), expected, ten_fields) < tolerance);
+        if (const ForwardResult corners = attempt("vertices");
+            corners.error_estimate <= tolerance) {
+            CHECK(row_error(corners.values.data(), expected, ten_fields) < 2 * tolerance);
+            ++met;
+        }
+    }
+    CHECK(met > prisms.size() / 2);
+}
+
+TEST_CASE("the layers' convolution meets the reference of the seven spheres, a station at a time") {
+    if (const auto data = reference_data("gravity")) {
+        // The survey's spacing is not the mesh's, so each station is a grid of its own.
+        Runtime runtime;
+        const Reference reference = read_reference(*data / "seven_spheres_ref.csv");
+        const std::vector<Prism> prisms = bench::seven_spheres().prisms;
+        for (std::size_t row = 0; const double tolerance : {1e-3, 1e-9}) {
+            const ForwardResult result =
+                forward(runtime, prisms, {reference.stations[row]},
+                        {ten_fields, tolerance, newton_constant, {{"method", "fft"}}});
+            CHECK(row_error(result.values.data(), &reference.values[row++ * field_count],
+                            ten_fields) < tolerance);
+        }
+    }
+}
+
+TEST_CASE("the block and the sphere have their magnetic anomaly") {
+    const auto data = reference_data("gravity");
+    if (!data) {
+        return;
+    }
+    Runtime runtime;
+    auto magnets =
+        app::read_mesh_magnets(*data / "Mesh_10m.msh", *data / "Block_sphere_model.den", {})
+            .magnets;
+    std::ranges::for_each(magnets, [](Magnet& magnet) { magnet.susceptibility /= 100; });
+    const std::filesystem::path path = *data / "block_sphere_ref.csv";
+    const std::vector<Point> stations = read_reference(path).stations;
+    for (const auto& [name, field] :
+         {std::pair{"tmi_i90_d0", Polar{50'000, 90, 0}}, {"tmi_im35_d20", {50'000, -35, 20}}}) {
+        const std::vector<double> expected =
+            io::read_table(path, std::array{io::Column{{name}}}).columns[0];
+        for (const char* method : {"direct", "tree", "vertices"}) {
+            const MagneticOptions options{.inducing = field, .knobs = {{"method", method}}};
+            CHECK(peak_error(MagneticPlan(magnets, stations, options).run(runtime).values, expected,
+                             1) < 1e-8);
+        }
+    }
+}
+
 TEST_CASE("the Bushveld's topography meets its reference") {
     if (const auto data = reference_data("gravity"); data && has_module("gdal")) {
-        CHECK(check_survey(app::read_dem(*data / "bushveld_dem.grd", 2670, 0, 1040, {}).prisms,
-                           *data / "bushveld_ref.csv") == 29);
+        app::GravityModel model = app::read_dem(*data / "bushveld_dem.grd", {});
+        app::add_columns(model, model.dems.at(0), {});
+        CHECK(check_survey(model.prisms, *data / "bushveld_ref.csv") == 29);
+        Runtime runtime;
+        const Reference reference = read_reference(*data / "bushveld_ref.csv");
+        for (const char* method : {"terrain", "direct"}) {
+            for (const double tolerance : tolerances) {
+                const TerrainOptions options{.tolerance = tolerance, .knobs = {{"method", method}}};
+                const ForwardResult result =
+                    TerrainPlan(model.dems, reference.stations, options).run(runtime);
+                CHECK(peak_error(result.values, columns(reference.values, {Field::g_z}), 1) <
+                      tolerance);
+                CHECK(result.buried_stations == 29);
+            }
+        }
     }
 }

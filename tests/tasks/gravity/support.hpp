@@ -39,6 +39,18 @@ inline double peak_error(const std::vector<double>& found, const std::vector<dou
     return worst;
 }
 
+/// Some columns of a table of the ten fields.
+inline std::vector<double> columns(const std::vector<double>& all,
+                                   const std::vector<gravity::Field>& fields) {
+    std::vector<double> values;
+    for (std::size_t row = 0; row < all.size(); row += gravity::field_count) {
+        std::ranges::transform(fields, std::back_inserter(values), [&](gravity::Field field) {
+            return all[row + static_cast<int>(field)];
+        });
+    }
+    return values;
+}
+
 /// By the corner formula in long double.
 inline std::vector<double> reference(const bench::Model& model,
                                      const std::vector<gravity::Field>& fields = ten_fields) {

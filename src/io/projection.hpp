@@ -1,0 +1,26 @@
+#pragma once
+
+// Reference systems are well-known text. Longitude comes before latitude. All of these need the
+// GDAL module, and throw InputError where a system is unknown or a point has no place in it.
+
+#include <telar/geometry/box.hpp>
+#include <telar/io/raster.hpp>
+
+namespace telar::io {
+
+/// Longitude and latitude on the datum of a system, or on WGS 84 if it is empty.
+std::string geographic_system(const std::string& system);
+
+/// Metres on an equal-area map about a longitude and a latitude, on the datum of a system.
+std::string local_system(const std::string& system, double longitude, double latitude);
+
+bool same_system(const std::string& first, const std::string& second);
+
+/// Leaves the heights as they are.
+void transform(std::span<Point> points, const std::string& from, const std::string& to);
+
+/// The part of a raster within a window of another system, which may be endless, on cells of about
+/// the same size. It is bilinear, but for the nearest value beside gaps and borders.
+Raster resample(const Raster& raster, const std::string& to, const Box& window);
+
+} // namespace telar::io
