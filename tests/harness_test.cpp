@@ -90,15 +90,20 @@ TEST_SUITE("harness") {
             skip("no compute-sanitizer");
             return;
         }
-        for (const char* tool : {"memcheck", "racecheck"}) {
+        const auto check = [](const char* tool, const char* filter) {
             run_graphs(
                 fmt::format(
                     "TELAR_GPUS=1 TELAR_CPUS=0 compute-sanitizer --error-exitcode 9 --tool {}",
                     tool),
-                "1 GPU",
-                // The acoustic kernels share no memory between threads, and take minutes under
-                // racecheck.
-                std::string(tool) == "racecheck" ? "'--source-file-exclude=*acoustics*'" : "");
+                "1 GPU", filter);
+        };
+        // In parts, each within a command's two minutes. The acoustic kernels share no memory
+        // between threads, and take longer under racecheck.
+        check("memcheck", "'--source-file=*acoustics*'");
+        for (const char* part : {"'--source-file=*gravity*'", "'--source-file=*nbody*'",
+                                 "'--source-file-exclude=*gravity*,*nbody*,*acoustics*'"}) {
+            check("memcheck", part);
+            check("racecheck", part);
         }
     }
 }

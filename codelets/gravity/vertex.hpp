@@ -14,6 +14,10 @@ struct Vertex {
     double weight;
 };
 
+constexpr double vertex_flops(FieldSet fields) {
+    return fields.size() == 1 ? 300 : 500;
+}
+
 /// The pair function of the corner formula, for G = 1 and z up. Its terms cancel as the cube of the
 /// distance, so its exposure is their size. On faces and edges it agrees with faces.hpp.
 template <FieldSet Fields>
@@ -24,7 +28,7 @@ struct VertexPair {
 
     static constexpr auto name = "vertex_sum";
     static constexpr int outputs = Fields.width();
-    static constexpr double flops = Fields.size() == 1 ? 300 : 500;
+    static constexpr double flops = vertex_flops(Fields);
 
     TELAR_PORTABLE static void prepare(const Vertex& vertex, Vertex& prepared) {
         prepared = vertex;

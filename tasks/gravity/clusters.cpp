@@ -152,7 +152,7 @@ std::vector<double> conversion_table(int order) {
 } // namespace
 
 Accuracy accuracy_for(double tolerance, int derivatives) {
-    const double error = 0.3 * tolerance;
+    const double error = 0.15 * tolerance;
     // The top order then serves from about two radii.
     const auto order = static_cast<int>(-2.8 * std::log10(error)) + 2 * (derivatives - 1);
     return {error, derivatives, std::clamp(order, 6, harmonics::top_order)};

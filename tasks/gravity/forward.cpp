@@ -133,9 +133,8 @@ void ForwardPlan::prepare_methods() {
     }
     const auto unfit = [](const auto& entry) { return !entry.second; };
     std::erase_if(methods_, unfit);
-    // Only merging tells how many vertices are left.
-    const bool affordable = fixed.empty() && 8 * merging_flops(request) < flops();
-    if ((affordable || fixed == "vertices") && prisms_.size() < prism_limit / 8) {
+    const bool promising = fixed.empty() && 2 * vertex_forecast(request) < flops();
+    if ((promising || fixed == "vertices") && prisms_.size() < prism_limit / 8) {
         methods_["vertices"] = vertex_method(request, !fixed.empty());
     }
     std::erase_if(methods_, unfit);

@@ -34,10 +34,11 @@ public:
 /// Multipole expansions of clusters of prisms.
 std::unique_ptr<Method> tree_method(const Request& request);
 
-/// The corner formula, once for each vertex at which densities do not cancel.
+/// The corner formula, once for each vertex at which densities do not cancel. Null where
+/// rounding would spoil it.
 std::unique_ptr<Method> vertex_method(const Request& request, bool despite_rounding);
-/// What it costs to make that method.
-double merging_flops(const Request& request);
+/// About the flops of making and running that method, at little cost.
+double vertex_forecast(const Request& request);
 
 /// Convolution of layers. Null unless the prisms are the cells of one lattice east and north, and
 /// the stations lie on a few level grids of its spacing.

@@ -88,7 +88,7 @@ struct Sensitivity::State {
           std::span<const Component> components, double tolerance)
         : runtime(runtime), crew(runtime), grain(runtime), fields(fields_of(components)),
           mixture(mixture_of(components, fields)), stations(crew, given),
-          accuracy(accuracy_for(10 * tolerance, fields.size() == 1 ? 1 : 2)),
+          accuracy(accuracy_for(20 * tolerance, fields.size() == 1 ? 1 : 2)),
           group(grain.gpus > 0 ? 32 : 8),
           tree(
               runtime, cells.size(), [&](std::size_t index) { return cells[index]; }, stations,

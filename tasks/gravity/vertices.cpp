@@ -5,6 +5,8 @@
 namespace telar::gravity {
 namespace {
 
+constexpr double merging_flops = 5000; ///< For each prism.
+
 /// The vertices whose weights do not cancel. Only those with the same bits are one.
 std::vector<Vertex> merge(std::span<const Prism> prisms) {
     std::vector<Vertex> vertices;
@@ -53,10 +55,7 @@ public:
     explicit VertexMethod(const Request& request)
         : fields_(request.fields), vertices_(merge(request.prisms)) {
         const auto count = static_cast<double>(vertices_.size());
-        with_fields(fields_, [&]<FieldSet Fields> {
-            flops =
-                VertexPair<Fields>::flops * count * static_cast<double>(request.stations.size());
-        });
+        flops = vertex_flops(fields_) * count * static_cast<double>(request.stations.size());
         bytes = sizeof(Vertex) * count;
     }
 
@@ -104,8 +103,26 @@ private:
 
 } // namespace
 
-double merging_flops(const Request& request) {
-    return 4000 * static_cast<double>(request.prisms.size());
+double vertex_forecast(const Request& request) {
+    // Merging the prisms on either side of a plane gives its vertices. Either plane may be a
+    // border.
+    const std::span prisms = request.prisms;
+    double least = Box::far;
+    for (const std::size_t place : {prisms.size() * 3 / 8, prisms.size() * 2 / 3}) {
+        const double x = prisms[place].box.low[0];
+        std::vector<Prism> beside;
+        std::ranges::copy_if(prisms, std::back_inserter(beside), [&](const Prism& prism) {
+            return prism.box.low[0] == x || prism.box.high[0] == x;
+        });
+        const auto left =
+            std::ranges::count(merge(beside), x, [](const Vertex& vertex) { return vertex.at[0]; });
+        const auto cells =
+            std::ranges::count(beside, x, [](const Prism& prism) { return prism.box.low[0]; });
+        least = std::min(least, static_cast<double>(left) / static_cast<double>(cells));
+    }
+    return static_cast<double>(prisms.size()) *
+           (merging_flops +
+            least * static_cast<double>(request.stations.size()) * vertex_flops(request.fields));
 }
 
 std::unique_ptr<Method> vertex_method(const Request& request, bool despite_rounding) {

@@ -121,7 +121,7 @@ TEST_CASE("bad usage and bad input give status 2, name the cause and harm no fil
               "give one of --prisms");
     CHECK_HAS(refusal(shop.forward("-o out.csv --precision mixed")), "cannot meet");
     CHECK_HAS(refusal(shop.forward("-o out.csv --density 3000")), "--dem alone");
-    CHECK_HAS(refusal(shop.forward("-o out.csv --method tree")), "direct");
+    CHECK_HAS(refusal(shop.forward("-o out.csv --method fmm")), "direct");
     CHECK_HAS(refusal(shop.forward("-o out.csv --cpus many")), "--cpus");
     CHECK_HAS(refusal(shop.forward("-o out.tif")), ".csv");
     CHECK_HAS(refusal(shop.forward("-o stations.csv")), "input");

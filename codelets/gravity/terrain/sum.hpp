@@ -114,7 +114,10 @@ public:
 #ifdef __CUDA_ARCH__
         sums = {simd::total(total_), simd::total(exposure_)};
 #endif
-        Squad::each(1, [&](int) { std::copy(sums.begin(), sums.end(), row); });
+        Squad::each(1, [&](int) {
+            row[0] = sums[0];
+            row[1] = sums[1];
+        });
     }
 
 private:

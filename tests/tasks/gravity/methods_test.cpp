@@ -19,7 +19,7 @@ bench::Model gridded_mesh() {
     for (int j = 0; j < 7; ++j) {
         for (int i = 0; i < 11; ++i) {
             model.stations.push_back({-37.0 + 12.5 * i, 100 + 25.0 * j, 4});
-            model.stations.push_back({50.0 * i, 25.0 * j, 30});
+            model.stations.push_back({50.0 * i + 3, 25.0 * j, 30});
         }
     }
     return model;
