@@ -40,21 +40,24 @@ def inversion(setup: Setup) -> None:
     ask_simpeg(setup, "noise")
     job: list[str | Path] = ["gravity", "invert", "--gpus", "0", "-o", setup.folder / "inverted"]
     job += ["--mesh", setup.folder / "mesh.msh", "--data", setup.folder / "data.csv"]
-    reports = [setup.report(*job) for _ in range(setup.repeats)]
+    runs = [[setup.report(*job) for _ in range(setup.repeats)]]
     theirs = ask_simpeg(setup, "invert")
-    ours = {
-        "seconds": median(report["seconds"]["process"] for report in reports),
-        "misfit": reports[0]["result"]["misfit"],
-        "bytes": reports[0]["peak_memory_bytes"],
-        "likeness": theirs["our_likeness"],
-    }
-    for name, run in [("Telar, whole process", ours), ("SimPEG", theirs)]:
+    # SimPEG stops at the first step that passes its target, so Telar goes as far too.
+    further = [*job, "--misfit", str(theirs["misfit"])]
+    runs.append([setup.report(*further) for _ in range(setup.repeats)])
+    print(
+        f"SimPEG: misfit {theirs['misfit']:.2f}, {theirs['seconds']:.1f} s, "
+        f"{theirs['bytes'] / 1e6:.0f} MB; the models correlate with the bodies by "
+        f"{theirs['likeness']:.2f}, and Telar's first by {theirs['our_likeness']:.2f}"
+    )
+    for reports in runs:
+        seconds = median(report["seconds"]["process"] for report in reports)
+        size = reports[0]["peak_memory_bytes"]
         print(
-            f"{name}: {run['seconds']:.2f} s, {run['bytes'] / 1e6:.0f} MB, "
-            f"misfit {run['misfit']:.2f}, correlation with the bodies {run['likeness']:.2f}"
+            f"Telar, whole process: misfit {reports[0]['result']['misfit']:.2f}, {seconds:.2f} s "
+            f"({theirs['seconds'] / seconds:.1f}x), {size / 1e6:.0f} MB "
+            f"({theirs['bytes'] / size:.0f}x)"
         )
-    speed, memory = (theirs[key] / ours[key] for key in ("seconds", "bytes"))
-    print(f"ratios: time {speed:.1f}, memory {memory:.1f}")
 
 
 def bushveld(setup: Setup) -> None:
