@@ -98,6 +98,7 @@ ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> s
     if (prisms.size() > prism_limit) {
         throw InputError(fmt::format("more than the limit of {} prisms", prism_limit));
     }
+    Box extent;
     for (const Prism& prism : prisms) {
         const Box& box = prism.box;
         if (!is_legal(prism)) {
@@ -107,9 +108,12 @@ ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> s
                 &prism - prisms.data(), fmt::join(box.low, ", "), fmt::join(box.high, ", "),
                 prism.density, coordinate_limit, density_limit));
         }
-        extent_.include(box.low);
-        extent_.include(box.high);
+        unroll<3>([&](auto axis) {
+            extent.low[axis] = std::min(extent.low[axis], box.low[axis]);
+            extent.high[axis] = std::max(extent.high[axis], box.high[axis]);
+        });
     }
+    extent_ = extent;
     check_stations(stations);
     if (pairs() > 0) {
         prepare_methods();
@@ -117,7 +121,8 @@ ForwardPlan::ForwardPlan(std::span<const Prism> prisms, std::span<const Point> s
 }
 
 void ForwardPlan::prepare_methods() {
-    const Request request{prisms_, stations_, kernel_fields(options_.fields), options_.tolerance};
+    const Request request{prisms_, stations_, kernel_fields(options_.fields), options_.tolerance,
+                          extent_};
     const std::string fixed = options_.knobs.contains("method") ? options_.knobs.at("method") : "";
     if (fixed.empty() || fixed == "tree") {
         methods_["tree"] = tree_method(request);

@@ -10,6 +10,7 @@ namespace {
 
 using layers::Complex;
 using Index = std::array<int, 2>;
+using Bounds = std::pair<double, double>; ///< The bottom and the top of a layer.
 
 constexpr std::size_t most_layers = 4096;
 constexpr std::size_t most_grids = 64;
@@ -105,21 +106,19 @@ private:
     }
 
     bool measure() {
-        for (const Prism& prism : request_.prisms) {
-            extent_.include(prism.box.low);
-            extent_.include(prism.box.high);
-        }
         for (int axis = 0; axis < 2; ++axis) {
-            const double cells = std::rint(extent_.side(axis) / request_.prisms[0].box.side(axis));
+            const double cells =
+                std::rint(request_.extent.side(axis) / request_.prisms[0].box.side(axis));
             if (!std::isfinite(cells) || cells > most_points) {
                 return false;
             }
             cells_[axis] = static_cast<int>(cells);
-            const double step = extent_.side(axis) / cells;
-            const double size = std::max(std::abs(extent_.low[axis]), std::abs(extent_.high[axis]));
+            const double step = request_.extent.side(axis) / cells;
+            const double size =
+                std::max(std::abs(request_.extent.low[axis]), std::abs(request_.extent.high[axis]));
             // Files spell 14 digits of an edge. The sampled error shows where that is too few.
             rulers_[axis] = {
-                extent_.low[axis], step,
+                request_.extent.low[axis], step,
                 std::min(1e-6 * step, std::max(1e-13 * size, request_.tolerance * step / 100))};
         }
         return true;
@@ -171,12 +170,14 @@ private:
         const auto on_edge = [&](int axis) {
             return std::abs(offset[axis]) < 1e-3 * rulers_[axis].step;
         };
-        return request_.fields.has_any(tensor) && extent_.low[2] <= offset[2] &&
-               offset[2] <= extent_.high[2] && (on_edge(0) || on_edge(1));
+        return request_.fields.has_any(tensor) && request_.extent.low[2] <= offset[2] &&
+               offset[2] <= request_.extent.high[2] && (on_edge(0) || on_edge(1));
     }
 
     bool find_layers() {
-        for (const auto& [box, density] : request_.prisms) {
+        layer_of_.resize(request_.prisms.size());
+        std::size_t layer = 0;
+        for (auto number = layer_of_.begin(); const auto& [box, density] : request_.prisms) {
             for (int axis = 0; axis < 2; ++axis) {
                 const Ruler& ruler = rulers_[axis];
                 if (std::abs(ruler.offset(box.low[axis])) > ruler.slack ||
@@ -184,7 +185,16 @@ private:
                     return false;
                 }
             }
-            layers_.try_emplace({box.low[2], box.high[2]}, layers_.size());
+            // A mesh's next cell is mostly in the same layer, or in the next.
+            const Bounds bounds{box.low[2], box.high[2]};
+            const auto holds = [&](std::size_t guess) {
+                return guess < layers_.size() && layers_[guess] == bounds;
+            };
+            if (!holds(layer) && !holds(++layer)) {
+                layer = numbers_.try_emplace(bounds, layers_.size()).first->second;
+                layers_.resize(numbers_.size(), bounds);
+            }
+            *number++ = layer;
             if (layers_.size() > most_layers) {
                 return false;
             }
@@ -196,9 +206,9 @@ private:
     std::vector<Tile<Complex>> tile_densities(Runtime& runtime, std::size_t chains) const {
         const std::size_t size = std::size_t{1} * cells_[0] * cells_[1];
         std::vector<Complex> all(divide_up(layers_.size(), 2) * size, Complex::zero());
-        for (const auto& [box, density] : request_.prisms) {
+        for (auto number = layer_of_.begin(); const auto& [box, density] : request_.prisms) {
             const Index at = index_of(box.low);
-            const std::size_t layer = layers_.at({box.low[2], box.high[2]});
+            const std::size_t layer = *number++;
             Complex& cell = all[layer / 2 * size + std::size_t{1} * at[1] * cells_[0] + at[0]];
             (layer % 2 == 0 ? cell.re : cell.im) += density;
         }
@@ -226,10 +236,10 @@ private:
             ++index;
         }
         std::vector<Prism> cells(2 * densities.size(), {{{}, {}}, 0});
-        for (const auto& [bounds, layer] : layers_) {
-            cells[layer] = {
-                {{0, 0, bounds.first}, {rulers_[0].step, rulers_[1].step, bounds.second}}, 1};
-        }
+        std::ranges::transform(layers_, cells.begin(), [&](const Bounds& bounds) {
+            return Prism{{{0, 0, bounds.first}, {rulers_[0].step, rulers_[1].step, bounds.second}},
+                         1};
+        });
         const Hints hints = grain.hints_for(bytes);
         const std::size_t width = request_.fields.width();
         std::vector<Tile<double>> parts;
@@ -267,11 +277,12 @@ private:
     }
 
     Request request_;
-    Box extent_;
     std::array<Ruler, 2> rulers_;
     Index cells_{};
     std::vector<LevelGrid> grids_;
-    std::map<std::pair<double, double>, std::size_t> layers_; ///< By bottom and top.
+    std::vector<Bounds> layers_;
+    std::map<Bounds, std::uint16_t> numbers_;
+    Buffer<std::uint16_t> layer_of_; ///< Each prism.
 };
 
 } // namespace

@@ -14,6 +14,7 @@ struct Request {
     std::span<const Point> stations;
     FieldSet fields;
     double tolerance;
+    Box extent; ///< Of the prisms.
 };
 
 /// A way round the direct sum, made ready for one request.

@@ -107,15 +107,18 @@ double vertex_forecast(const Request& request) {
     // Merging the prisms on either side of a plane gives its vertices. Either plane may be a
     // border.
     const std::span prisms = request.prisms;
+    const std::array planes{prisms[prisms.size() * 3 / 8].box.low[0],
+                            prisms[prisms.size() * 2 / 3].box.low[0]};
+    std::vector<Prism> beside;
+    std::ranges::copy_if(prisms, std::back_inserter(beside), [&](const Prism& prism) {
+        return std::ranges::any_of(
+            planes, [&](double x) { return prism.box.low[0] == x || prism.box.high[0] == x; });
+    });
+    const std::vector<Vertex> vertices = merge(beside);
     double least = Box::far;
-    for (const std::size_t place : {prisms.size() * 3 / 8, prisms.size() * 2 / 3}) {
-        const double x = prisms[place].box.low[0];
-        std::vector<Prism> beside;
-        std::ranges::copy_if(prisms, std::back_inserter(beside), [&](const Prism& prism) {
-            return prism.box.low[0] == x || prism.box.high[0] == x;
-        });
+    for (const double x : planes) {
         const auto left =
-            std::ranges::count(merge(beside), x, [](const Vertex& vertex) { return vertex.at[0]; });
+            std::ranges::count(vertices, x, [](const Vertex& vertex) { return vertex.at[0]; });
         const auto cells =
             std::ranges::count(beside, x, [](const Prism& prism) { return prism.box.low[0]; });
         least = std::min(least, static_cast<double>(left) / static_cast<double>(cells));
