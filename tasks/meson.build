@@ -2,7 +2,7 @@ sources += files('gravity/clusters.cpp', 'gravity/direct.cpp', 'gravity/fields.c
                  'gravity/forward.cpp', 'gravity/layers.cpp', 'gravity/octants.cpp', 'gravity/sample.cpp',
                  'gravity/stations.cpp', 'gravity/tree.cpp', 'gravity/vertices.cpp')
 sources += files('gravity/dem.cpp', 'gravity/pyramid.cpp', 'gravity/terrain.cpp', 'gravity/magnetic.cpp',
-                 'gravity/descent.cpp', 'gravity/invert.cpp', 'gravity/roughness.cpp',
+                 'gravity/cooling.cpp', 'gravity/descent.cpp', 'gravity/invert.cpp', 'gravity/roughness.cpp',
                  'gravity/sensitivity.cpp')
 sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/waves/basis.cpp', 'blocks/waves/lattice.cpp',
                  'blocks/waves/multipole.cpp', 'blocks/waves/stencils.cpp',

@@ -1,6 +1,8 @@
 #include "inputs.hpp"
 #include "plausible.hpp"
 
+#include <telar/io/projection.hpp>
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -55,11 +57,17 @@ io::Raster read_heights(const fs::path& path, std::optional<double> no_data,
         }
         warnings.push_back(fmt::format("{}: {}, taken as metres", path.string(), stated));
     }
-    // Without a reference system, only a relief that no ground has gives degrees away.
+    // Without a reference system, only a relief that no ground has gives degrees away for certain.
     if (dem.coordinate_unit.empty() && !dem.geographic && extent.side(2) >= 0) {
-        dem.geographic = fits_degrees(extent) && dem.x_edges[1] - dem.x_edges[0] <= 1 &&
+        const double cell = dem.x_edges[1] - dem.x_edges[0];
+        dem.geographic = fits_degrees(extent) && cell <= 1 &&
                          extent.side(2) > 20 * std::max(extent.side(0), extent.side(1));
-        if (!dem.geographic) {
+        if (!dem.geographic && fits_degrees(extent) && cell < 0.05) {
+            warnings.push_back(fmt::format(
+                "{}: it has no reference system, and its cells of {:g} look like degrees; they are "
+                "taken as metres, unless the stations are named longitude and latitude",
+                path.string(), cell));
+        } else if (!dem.geographic) {
             warn_of_degrees(extent, path, warnings);
         }
     }
@@ -73,6 +81,11 @@ bool is_in_metres(const io::Raster& raster) {
 
 gravity::Dem dem_of(io::Raster raster) {
     return {std::move(raster.x_edges), std::move(raster.y_edges), std::move(raster.values)};
+}
+
+void check_filling(const gravity::TerrainOptions& options, std::vector<std::string>& warnings) {
+    warn_of_grams(std::abs(options.density), "--density", warnings);
+    warn_of_grams(std::abs(options.water_density), "--water-density", warnings);
 }
 
 std::size_t count_empty(std::span<const gravity::Dem> dems, double reference) {
@@ -98,9 +111,13 @@ GravityModel read_dem(const fs::path& path, std::optional<double> no_data) {
                                 "EPSG:<its UTM zone> -r bilinear IN OUT.tif",
                                 cause, unstated ? "-s_srs EPSG:4326 " : ""));
     }
-    if (dem.mercator) {
-        model.warnings.push_back(path.string() + ": Mercator stretches lengths away from the "
-                                                 "equator; project the DEM to UTM with gdalwarp");
+    const Point middle{dem.x_edges[dem.columns() / 2], dem.y_edges[dem.rows() / 2], 0};
+    if (const double stretch = io::distortion(dem.reference_system, middle);
+        stretch > most_distortion) {
+        model.warnings.push_back(
+            fmt::format("{}: its projection changes lengths by {:.2g} %, as Mercator's does; "
+                        "project the DEM to UTM with gdalwarp",
+                        path.string(), 100 * stretch));
     }
     model.reference_system = dem.reference_system;
     model.dems.push_back(dem_of(std::move(dem)));

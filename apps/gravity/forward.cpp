@@ -80,7 +80,7 @@ class GravityForward final : public SurveyCommand {
             model = mesh_.empty() ? read_prisms(prisms_) : read_mesh_model(mesh_, model_, no_data_);
         } else {
             model = read_dem(dem_, no_data_);
-            warn_of_grams(std::abs(terrain.density), dem_, model.warnings);
+            check_filling(terrain, model.warnings);
             if (by_terrain(options)) {
                 model.skipped = count_empty(model.dems, terrain.reference);
             } else {
@@ -116,7 +116,11 @@ class GravityForward final : public SurveyCommand {
                             });
         refuse_if(needed && !stations.inducing,
                   "give the Earth's field: --inducing NT,INCLINATION,DECLINATION");
+        refuse_if(
+            stations.own_directions && std::ranges::count(fields, gravity::MagneticField::tmi) > 0,
+            "each station has a direction of its own; ask for b_e, b_n and b_u in place of tmi");
         options.inducing = stations.inducing.value_or(options.inducing);
+        options.anomaly = stations.anomaly;
         if (stations.inducing) {
             check_inducing(options.inducing, model.warnings);
         }

@@ -18,6 +18,9 @@ inline constexpr std::size_t grid_station_limit = 100'000'000;
 
 inline constexpr double kilograms_per_gram_unit = 1000; ///< kg/m³ in one g/cm³.
 
+/// A map that changes lengths by more than this is not taken for the ground.
+inline constexpr double most_distortion = 0.003;
+
 struct GravityModel {
     std::vector<gravity::Prism> prisms;
     std::vector<gravity::Magnet> magnets;
@@ -52,6 +55,9 @@ gravity::Dem dem_of(io::Raster raster);
 /// A DEM whose coordinates must be metres.
 GravityModel read_dem(const std::filesystem::path& path, std::optional<double> no_data);
 
+/// Warns of rock or water that seems to be in g/cm³.
+void check_filling(const gravity::TerrainOptions& options, std::vector<std::string>& warnings);
+
 /// The cells with no data, or at the reference level.
 std::size_t count_empty(std::span<const gravity::Dem> dems, double reference);
 
@@ -68,12 +74,14 @@ std::vector<Point> positions_of(const io::Table& table, const std::filesystem::p
 struct StationFile {
     std::vector<Point> points;
     std::optional<gravity::Polar> inducing{}; ///< Magnetic observations state the Earth's field.
+    std::optional<gravity::Polar> anomaly{}; ///< And the direction of their data, if it is another.
+    bool own_directions = false;             ///< Each row has one.
 };
 
 /// A table or a UBC-GIF observation file, told apart by content.
 StationFile read_stations(const std::filesystem::path& path, std::vector<std::string>& warnings);
-std::optional<gravity::Polar> inducing_of(const io::UbcSurvey& survey,
-                                          const std::filesystem::path& path);
+StationFile stations_of(const io::UbcSurvey& survey, const std::filesystem::path& path,
+                        std::vector<std::string>& warnings);
 /// Warns of a field that the Earth does not have.
 void check_inducing(const gravity::Polar& field, std::vector<std::string>& warnings);
 

@@ -15,6 +15,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A folder for results, which is removed again if it was made for none.
+class Folder {
+public:
+    /// The check of the outputs names the cause of a failure.
+    explicit Folder(Path path)
+        : path_(std::move(path)), made_(fs::create_directories(path_, ignored_)) {}
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+    ~Folder() {
+        if (made_) {
+            fs::remove(path_, ignored_);
+        }
+    }
+
+private:
+    Path path_;
+    std::error_code ignored_;
+    bool made_;
+};
+
 class GravityInvert final : public Command {
     std::vector<Option> options() override {
         return {
@@ -172,7 +192,7 @@ class GravityInvert final : public Command {
         refuse_if(!active_.empty() && !dem_.empty(), "give one of --active or --dem");
         refuse_if(dem_.empty() && no_data_, "--no-data applies to --dem alone");
         require_extension(plot_, ".png", "--plot");
-        std::error_code ignored; // the job's check of its outputs names the cause
+        const Folder folder(folder_);
         const std::vector<Path> inputs{mesh_, data_, active_, dem_, reference_};
         Job job(common, {plot_}, inputs);
         std::vector<std::string> warnings;
@@ -192,7 +212,6 @@ class GravityInvert final : public Command {
                                folder_ / "model.vtu", folder_ / "predicted.csv",
                                plot_.empty() ? folder_ / "inversion.png" : plot_};
         if (!dry_run_) {
-            fs::create_directories(folder_, ignored);
             io::check_outputs(files, inputs);
         }
         job.lap("compute");
@@ -247,6 +266,9 @@ class GravityInvert final : public Command {
                 "warning: the reference model already fits the data; are their errors too large?");
         }
         const Json& model = job.report["result"]["model"];
+        if (std::max(-model["min"].get<double>(), model["max"].get<double>()) > 5) {
+            job.say("warning: the model has values that no rock has; give --lower and --upper");
+        }
         job.say(fmt::format("{} from {}: misfit {:.3g} after {} on {}, {:.3g} s; the model runs "
                             "from {:.3g} to {:.3g} {}",
                             counted(recovery.result.model.size(), "cell"),

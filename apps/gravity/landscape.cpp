@@ -15,6 +15,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Where the sum is taken.
+struct Frame {
+    std::string finest; ///< The system of the finest DEM.
+    bool geographic;
+    std::string map;
+    Box window{};
+};
+
 struct Layer {
     fs::path path;
     io::Raster raster;
@@ -26,40 +34,54 @@ struct Layer {
     double cell_length() const {
         return (raster.y_edges[1] - raster.y_edges[0]) * (raster.geographic ? 111e3 : 1);
     }
-    bool is_a_map() const { return is_in_metres(raster) && !raster.mercator; }
 
     /// Gives one in degrees a system, if it states none.
     void settle_system() {
         if (raster.geographic && raster.reference_system.empty()) {
             raster.reference_system = io::geographic_system("");
         }
-        if (!is_a_map() && raster.reference_system.empty()) {
+        if (!is_in_metres(raster) && raster.reference_system.empty()) {
             io::fail_at(path, 0,
                         "its coordinates are not metres, and it has no reference system to project "
                         "them from");
         }
     }
 
-    /// One that states no system is taken to be on the map.
-    void move_to(const std::string& map, const Box& window) {
+    /// One that states no system is taken to be in that of the finest DEM. None is left of one
+    /// that lies outside the window.
+    std::optional<gravity::Dem> move_to(const Frame& frame, bool rim) {
+        if (raster.reference_system.empty() && raster.coordinate_unit.empty() &&
+            !raster.geographic) {
+            raster.reference_system = frame.finest;
+            raster.geographic = frame.geographic;
+            if (raster.geographic && !fits_degrees(extent())) {
+                io::fail_at(
+                    path, 0,
+                    "it has no reference system, and is not in degrees as the finest DEM is");
+            }
+        }
         settle_system();
-        if (!is_a_map() && map.empty()) {
+        if (!is_in_metres(raster) && frame.map.empty()) {
             io::fail_at(path, 0,
                         "it must be projected, but the finest DEM has no reference system; assign "
                         "one with gdal_edit.py -a_srs");
         }
-        if (!map.empty() && !raster.reference_system.empty() &&
-            !io::same_system(raster.reference_system, map)) {
-            try {
-                raster = io::resample(raster, map, window);
-            } catch (const InputError& error) {
-                io::fail_at(path, 0, error.what());
-            }
+        if (frame.map.empty() || raster.reference_system.empty() ||
+            io::same_system(raster.reference_system, frame.map)) {
+            return dem_of(std::move(raster));
+        }
+        try {
+            std::optional<io::Raster> moved =
+                io::resample(std::exchange(raster, {}), frame.map, frame.window, rim);
+            return moved ? std::optional(dem_of(std::move(*moved))) : std::nullopt;
+        } catch (const InputError& error) {
+            io::fail_at(path, 0, error.what());
         }
     }
 };
 
-/// Reads a column of mGal if there is one.
+/// Reads a column that may have gaps, if there is one: of mGal, of degrees of latitude, or of
+/// metres.
 std::vector<double> read_optional(const io::Lines& lines, const std::vector<io::Column>& positions,
                                   const io::Column& column) {
     if (!io::has_column(lines, positions, column)) {
@@ -68,6 +90,13 @@ std::vector<double> read_optional(const io::Lines& lines, const std::vector<io::
     io::Table table = io::read_table(lines, std::array{positions[0], positions[1], column}, true);
     if (column.unit == io::Unit::any) {
         check_unit(lines.path(), column.names[0], table.units[2], "mGal", " mgal mgals milligal ");
+    }
+    refuse_marks(table.columns[2], lines.path(), table.lines);
+    const auto beyond =
+        std::ranges::find_if(table.columns[2], [](double value) { return std::abs(value) > 90; });
+    if (column.unit == io::Unit::degree && beyond != table.columns[2].end()) {
+        io::fail_at(lines.path(), table.lines[beyond - table.columns[2].begin()],
+                    fmt::format("{} is no latitude", *beyond));
     }
     return std::move(table.columns[2]);
 }
@@ -92,6 +121,7 @@ bool read_table(const LandscapeFiles& files, const io::Raster& finest, Landscape
     } else if (!is_in_metres(finest)) {
         columns[0].unit = columns[1].unit = io::Unit::any;
     }
+    const io::Column height = columns[2];
     columns.resize(files.draped ? 2 : 3);
     io::Table table = io::read_table(lines, columns);
     table.columns.resize(3, std::vector<double>(table.rows()));
@@ -114,6 +144,13 @@ bool read_table(const LandscapeFiles& files, const io::Raster& finest, Landscape
         {{"free_air", "free_air_anomaly", "gravity_disturbance", "faa"}, io::Unit::any, units});
     land.latitudes = by_angles || land.gravity.empty() ? std::vector<double>{}
                                                        : read_optional(lines, columns, angles[1]);
+    if (files.draped && (!land.gravity.empty() || !land.free_air.empty())) {
+        land.surveyed = read_optional(lines, columns, height);
+        if (land.surveyed.empty() && land.free_air.empty()) {
+            io::fail_at(files.stations, 0,
+                        "absolute gravity needs the surveyed heights, even with --drape");
+        }
+    }
     return by_angles;
 }
 
@@ -122,8 +159,7 @@ std::string place_stations(const Layer& finest, Landscape& land) {
     const std::string& own = finest.raster.reference_system;
     land.stations = land.given;
     land.reference_system = land.in_degrees ? io::geographic_system(own) : own;
-    if (own.empty() || land.given.empty() ||
-        (finest.is_a_map() && !land.in_degrees && land.gravity.empty())) {
+    if (own.empty() || land.given.empty() || !io::is_on_the_globe(own)) {
         return own;
     }
     std::vector<Point> angles = land.given;
@@ -136,33 +172,38 @@ std::string place_stations(const Layer& finest, Landscape& land) {
         span.include({angles[0][0] + std::remainder(at[0] - angles[0][0], 360), at[1], 0});
         land.latitudes.push_back(at[1]);
     }
-    std::string map =
-        finest.is_a_map() ? own : io::local_system(own, span.centre(0), span.centre(1));
-    if (land.in_degrees || !finest.is_a_map()) {
+    Point middle{span.centre(0), span.centre(1), 0};
+    std::string map = io::local_system(own, middle[0], middle[1]);
+    if (is_in_metres(finest.raster)) {
+        io::transform({&middle, 1}, io::geographic_system(own), own);
+        map = io::distortion(own, middle) > most_distortion ? map : own;
+    }
+    if (land.in_degrees || map != own) {
         io::transform(land.stations, land.reference_system, map);
     }
     return map;
 }
 
-void assign_densities(Layer grid, const std::string& map, const Box& window,
-                      const gravity::TerrainOptions& options, GravityModel& model) {
+void assign_densities(Layer grid, const Frame& frame, const gravity::TerrainOptions& options,
+                      GravityModel& model) {
     check_unit(grid.path, "a density", grid.raster.value_unit, "kg/m³", " kgm3 kgm³ ");
     for (const double density : grid.raster.values) {
         if (density < 100 || density > 1000 * densest_matter) {
             io::fail_at(grid.path, 0, fmt::format("{} is no density of rock in kg/m³", density));
         }
     }
-    grid.move_to(map, window);
-    const gravity::Dem densities = dem_of(std::move(grid.raster));
+    const gravity::Dem densities =
+        grid.move_to(frame, true).value_or(gravity::Dem{{0, 1}, {0, 1}, {NAN}});
     std::size_t missing = 0;
     for (gravity::Dem& dem : model.dems) {
         dem.densities.resize(dem.heights.size());
         dem.for_each_cell([&](std::size_t cell, double x, double y) {
             const double own = gravity::height_at({&densities, 1}, x, y);
             dem.densities[cell] = std::isnan(own) ? options.density : own;
-            missing +=
-                std::isnan(own) && !std::isnan(dem.heights[cell]) && window.contains({x, y, 0}) ? 1
-                                                                                                : 0;
+            missing += std::isnan(own) && !std::isnan(dem.heights[cell]) &&
+                               frame.window.contains({x, y, 0})
+                           ? 1
+                           : 0;
         });
     }
     if (missing > 0) {
@@ -229,25 +270,27 @@ Landscape read_landscape(const LandscapeFiles& files, const gravity::TerrainOpti
     }
     finest.settle_system();
     land.in_degrees = by_angles || finest.raster.geographic;
-    const std::string map = place_stations(finest, land);
+    Frame frame{finest.raster.reference_system, finest.raster.geographic,
+                place_stations(finest, land)};
     if (land.stations.empty()) {
         return land;
     }
-    Box window;
+    Box& window = frame.window;
     for (const auto& [x, y, z] : land.stations) {
         window.include({x - options.radius, y - options.radius, 0});
         window.include({x + options.radius, y + options.radius, 0});
     }
     for (Layer& layer : layers) {
-        layer.move_to(map, window);
-        land.model.dems.push_back(dem_of(std::move(layer.raster)));
+        if (auto dem = layer.move_to(frame, layers.size() > 1)) {
+            land.model.dems.push_back(std::move(*dem));
+        }
     }
     warn_of_gaps(land, options.radius);
     gravity::nest(land.model.dems);
     if (!files.densities.empty()) {
         Layer grid{files.densities, io::read_raster(files.densities)};
         blank_no_data(grid.raster.values, files.no_data);
-        assign_densities(std::move(grid), map, window, options, land.model);
+        assign_densities(std::move(grid), frame, options, land.model);
     }
     land.model.skipped = count_empty(land.model.dems, options.reference);
     return land;

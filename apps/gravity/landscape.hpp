@@ -24,6 +24,7 @@ struct Landscape {
 
     // For each station, or empty; NaN where the file has a gap.
     std::vector<double> latitudes, gravity, free_air;
+    std::vector<double> surveyed; ///< The heights of draped stations.
 };
 
 /// Stations are in longitude and latitude, or in the coordinates of the finest DEM.

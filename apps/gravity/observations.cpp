@@ -187,28 +187,19 @@ Observations read_observations(const Path& path, const std::vector<std::string>&
     Observations result;
     result.magnetic = all.front().kind->family == Kind::magnetic;
     refuse_if(inducing && !result.magnetic, "--inducing applies to magnetic data alone");
-    std::optional<gravity::Polar> anomaly;
-    if (!inducing && survey.magnetic && survey.magnetic->anomaly) {
-        inducing = inducing_of(survey, path);
-        anomaly = gravity::Polar{1, (*survey.magnetic->anomaly)[0], (*survey.magnetic->anomaly)[1]};
-    }
+    StationFile stations = stations_of(survey, path, warnings);
+    inducing = inducing ? inducing : stations.inducing;
     if (inducing) {
         check_inducing(*inducing, warnings);
     }
     gravity::InverseProblem& problem = result.problem;
-    problem.stations = positions_of(survey.table, path, warnings);
+    problem.stations = std::move(stations.points);
     result.lines = std::move(survey.table.lines);
     for (const Series& series : all) {
-        problem.components.push_back(component_of(*series.kind, inducing, anomaly));
+        problem.components.push_back(component_of(*series.kind, inducing, stations.anomaly));
         result.columns.push_back(
             {std::string(series.kind->name), units.at(series.kind->family).symbol});
-        for (const Sentinel& sentinel : find_sentinels(series.data)) {
-            if (sentinel.isolated && std::abs(sentinel.value) >= 999) {
-                io::fail_at(path, result.lines[sentinel.first],
-                            fmt::format("{} is a no-data mark; leave such data empty, or write nan",
-                                        sentinel.value));
-            }
-        }
+        refuse_marks(series.data, path, result.lines);
     }
     const bool with_errors =
         std::ranges::none_of(all, [](const Series& series) { return series.errors.empty(); });

@@ -82,6 +82,17 @@ std::vector<Sentinel> find_sentinels(std::span<const double> values) {
     return found;
 }
 
+void refuse_marks(std::span<const double> values, const fs::path& path,
+                  std::span<const std::size_t> lines) {
+    for (const Sentinel& sentinel : find_sentinels(values)) {
+        if (sentinel.isolated && std::abs(sentinel.value) >= 999) {
+            io::fail_at(path, lines[sentinel.first],
+                        fmt::format("{} is a no-data mark; leave such values empty, or write nan",
+                                    sentinel.value));
+        }
+    }
+}
+
 bool fits_degrees(const Box& extent) {
     constexpr Box globe{{-181, -91, -Box::far}, {361, 91, Box::far}};
     return globe.contains(extent.low) && globe.contains(extent.high);

@@ -39,6 +39,11 @@ struct Sentinel {
 
 std::vector<Sentinel> find_sentinels(std::span<const double> values);
 
+/// Throws InputError for a mark among measurements that may have gaps. `lines` has the line of
+/// each.
+void refuse_marks(std::span<const double> values, const std::filesystem::path& path,
+                  std::span<const std::size_t> lines);
+
 /// Whether a box is small enough, and so placed, that its sides could be longitude and latitude.
 bool fits_degrees(const Box& extent);
 

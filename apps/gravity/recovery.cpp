@@ -137,6 +137,7 @@ void Recovery::draw(const Path& png) const {
                                        problem.errors[datum]);
         datum += observed.columns.size();
     }
+    map.panels[1].scale = map.panels[0].values;
     const Box core = core_of(problem);
     Point through{core.centre(0), core.centre(1), core.centre(2)};
     double strongest = 0;

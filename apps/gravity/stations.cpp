@@ -57,18 +57,23 @@ StationFile read_stations(const std::filesystem::path& path, std::vector<std::st
     const io::UbcSurvey survey = io::is_ubc_observations(lines)
                                      ? io::read_ubc_survey(lines, false)
                                      : io::UbcSurvey{io::read_table(lines, station_columns())};
-    return {positions_of(survey.table, path, warnings), inducing_of(survey, path)};
+    return stations_of(survey, path, warnings);
 }
 
-std::optional<gravity::Polar> inducing_of(const io::UbcSurvey& survey,
-                                          const std::filesystem::path& path) {
-    if (!survey.magnetic) {
-        return std::nullopt;
+StationFile stations_of(const io::UbcSurvey& survey, const std::filesystem::path& path,
+                        std::vector<std::string>& warnings) {
+    StationFile file{positions_of(survey.table, path, warnings)};
+    if (survey.magnetic) {
+        const auto& [inclination, declination, strength, anomaly] = *survey.magnetic;
+        file.inducing.emplace(strength, inclination, declination)
+            .check(path.string() + ": the inducing field");
+        file.own_directions = !anomaly;
+        if (anomaly && *anomaly != std::array{inclination, declination}) {
+            file.anomaly.emplace(1, anomaly->front(), anomaly->back())
+                .check(path.string() + ": the anomaly");
+        }
     }
-    const gravity::Polar field{survey.magnetic->strength, survey.magnetic->inclination,
-                               survey.magnetic->declination};
-    field.check(path.string() + ": the inducing field");
-    return field;
+    return file;
 }
 
 void check_inducing(const gravity::Polar& field, std::vector<std::string>& warnings) {

@@ -10,6 +10,10 @@
 namespace telar::app {
 namespace {
 
+double surveyed_height(const Landscape& land, std::size_t row) {
+    return land.surveyed.empty() ? land.stations[row][2] : land.surveyed[row];
+}
+
 /// From absolute gravity, unless the file gives it. Empty if neither will do.
 std::vector<double> free_air_anomaly(Landscape& land) {
     if (!land.free_air.empty() || land.gravity.empty()) {
@@ -29,13 +33,14 @@ std::vector<double> free_air_anomaly(Landscape& land) {
     }
     std::vector<double> anomaly = land.gravity;
     for (std::size_t row = 0; row < anomaly.size(); ++row) {
-        anomaly[row] -= gravity::normal_gravity(land.latitudes[row], land.stations[row][2]);
+        anomaly[row] -= gravity::normal_gravity(land.latitudes[row], surveyed_height(land, row));
     }
     return anomaly;
 }
 
-/// The slab's rock is that under the station.
-double slab_at(const Landscape& land, const Point& station, gravity::TerrainOptions options) {
+/// With the rock that is under a station.
+gravity::TerrainOptions options_at(const Landscape& land, const Point& station,
+                                   gravity::TerrainOptions options) {
     for (const gravity::Dem& dem : land.model.dems) {
         const auto cell = dem.cell_at(station[0], station[1]);
         if (cell && !dem.densities.empty()) {
@@ -43,7 +48,7 @@ double slab_at(const Landscape& land, const Point& station, gravity::TerrainOpti
             break;
         }
     }
-    return gravity::slab_effect(station[2], options);
+    return options;
 }
 
 class GravityTerrain final : public SurveyCommand {
@@ -94,7 +99,7 @@ class GravityTerrain final : public SurveyCommand {
         check_coordinates({0, 0, drape_.value_or(0)}, "--drape", 0);
 
         Landscape land = read_landscape(files, options);
-        warn_of_grams(std::abs(options.density), "--density", land.model.warnings);
+        check_filling(options, land.model.warnings);
         if (options.radius < 500 && !land.model.dems.empty() &&
             options.radius < 2 * (land.model.dems[0].y_edges[1] - land.model.dems[0].y_edges[0])) {
             land.model.warnings.push_back(
@@ -121,11 +126,14 @@ class GravityTerrain final : public SurveyCommand {
             const std::vector<double> effects = std::exchange(done.result.values, {});
             std::vector<double>& values = done.result.values;
             for (std::size_t row = 0; row < effects.size(); ++row) {
-                values.insert(
-                    values.end(),
-                    {effects[row], slab_at(land, land.stations[row], options) - effects[row]});
+                const gravity::TerrainOptions own = options_at(land, land.stations[row], options);
+                const double correction =
+                    gravity::slab_effect(land.stations[row][2], own) - effects[row];
+                values.insert(values.end(), {effects[row], correction});
                 if (!free_air.empty()) {
-                    values.insert(values.end(), {free_air[row], free_air[row] - effects[row]});
+                    const double simple =
+                        gravity::simple_bouguer(free_air[row], surveyed_height(land, row), own);
+                    values.insert(values.end(), {free_air[row], simple + correction});
                 }
             }
             job.report["result"]["curvature"] = curvature_;

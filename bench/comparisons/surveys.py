@@ -30,7 +30,8 @@ def simpeg(setup: Setup) -> None:
             times[reports[0]["choices"]["method"]] = compute_seconds(reports)
         theirs = ask_simpeg(setup, "forward", "--fields", fields)
         ours = ", ".join(f"{k} {v:.3f} s ({theirs['seconds'] / v:.1f}x)" for k, v in times.items())
-        print(f"{fields}: SimPEG {theirs['seconds']:.2f} s; {ours}; {theirs['difference']:.1e} apart")
+        apart = f"{theirs['difference']:.1e} apart"
+        print(f"{fields}: SimPEG {theirs['seconds']:.2f} s; {ours}; {apart}")
 
 
 def inversion(setup: Setup) -> None:

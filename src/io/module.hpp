@@ -20,6 +20,7 @@ struct Projector {
 
     std::string (*geographic)(const std::string& system);
     std::string (*local)(const std::string& system, double longitude, double latitude);
+    bool (*on_the_globe)(const std::string& system);
     bool (*same)(const std::string& first, const std::string& second);
     Transformer (*transformer)(const std::string& from, const std::string& to);
 };

@@ -18,6 +18,7 @@ struct MapPanel {
     /// A panel may have points of its own in place of the stations, as a section does.
     std::vector<double> x{}, y{};
     std::string x_name = "Easting", y_name = "Northing";
+    std::vector<double> scale{}; ///< The values that the colours span, if not the panel's own.
 };
 
 struct Map {

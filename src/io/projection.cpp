@@ -21,16 +21,20 @@ double place(const std::vector<double>& edges, double x) {
     return (x - edges.front()) / (edges[1] - edges[0]) - 0.5;
 }
 
-double value_at(const Raster& raster, double x, double y) {
+/// `rim` is in cells.
+double value_at(const Raster& raster, double x, double y, double rim) {
     if (raster.geographic) {
-        x -= 360 * std::floor((x - raster.x_edges.front()) / 360);
+        const double middle = std::midpoint(raster.x_edges.front(), raster.x_edges.back());
+        x = middle + std::remainder(x - middle, 360);
     }
     const auto cell = [&](double i, double j) {
-        const bool inside = i >= 0 && j >= 0 && i < static_cast<double>(raster.columns()) &&
-                            j < static_cast<double>(raster.rows());
-        return inside ? raster.values[static_cast<std::size_t>(j) * raster.columns() +
-                                      static_cast<std::size_t>(i)]
-                      : NAN;
+        const auto columns = static_cast<double>(raster.columns());
+        const auto rows = static_cast<double>(raster.rows());
+        const bool inside = i >= -rim && j >= -rim && i < columns + rim && j < rows + rim;
+        return inside
+                   ? raster.values[static_cast<std::size_t>(std::clamp(j, 0.0, rows - 1) * columns +
+                                                            std::clamp(i, 0.0, columns - 1))]
+                   : NAN;
     };
     const double u = place(raster.x_edges, x);
     const double v = place(raster.y_edges, y);
@@ -72,6 +76,10 @@ std::string local_system(const std::string& system, double longitude, double lat
     return projector().local(system, longitude, latitude);
 }
 
+bool is_on_the_globe(const std::string& system) {
+    return !system.empty() && projector().on_the_globe(system);
+}
+
 bool same_system(const std::string& first, const std::string& second) {
     return first == second || projector().same(first, second);
 }
@@ -87,7 +95,26 @@ void transform(std::span<Point> points, const std::string& from, const std::stri
     }
 }
 
-Raster resample(const Raster& raster, const std::string& to, const Box& window) {
+double distortion(const std::string& system, const Point& at) {
+    constexpr double step = 100;
+    std::array<Point, 3> corner{at, {at[0] + step, at[1], 0}, {at[0], at[1] + step, 0}};
+    if (!is_on_the_globe(system)) {
+        return 0;
+    }
+    Point angles = at;
+    transform({&angles, 1}, system, geographic_system(system));
+    transform(corner, system, local_system(system, angles[0], angles[1]));
+    // The singular values of the 2 × 2 derivative.
+    const auto slope = [&](int way, int axis) {
+        return (corner[way + 1][axis] - corner[0][axis]) / step;
+    };
+    const double turn = std::hypot(slope(0, 0) + slope(1, 1), slope(0, 1) - slope(1, 0)) / 2;
+    const double shear = std::hypot(slope(0, 0) - slope(1, 1), slope(0, 1) + slope(1, 0)) / 2;
+    return std::max(std::abs(turn + shear - 1), std::abs(std::abs(turn - shear) - 1));
+}
+
+std::optional<Raster> resample(const Raster& raster, const std::string& to, const Box& window,
+                               bool rim) {
     // The border of a raster that spans much of the globe does not enclose it on a map.
     const bool wide = raster.geographic && raster.x_edges.back() - raster.x_edges.front() > 90;
     const Box whole = wide ? window : outline(raster, to);
@@ -96,12 +123,14 @@ Raster resample(const Raster& raster, const std::string& to, const Box& window) 
         box.low[axis] = std::max(whole.low[axis], window.low[axis]);
         box.high[axis] = std::min(whole.high[axis], window.high[axis]);
     }
-    if (box.side(0) <= 0 || box.side(1) <= 0 || std::max(box.side(0), box.side(1)) > 5e6) {
-        throw InputError(box.side(0) <= 0 || box.side(1) <= 0
-                             ? "the raster is nowhere near the stations"
-                             : "the raster is wider than 5000 km, which no map keeps true; cut it, "
-                               "or give a radius");
+    if (box.side(0) <= 0 || box.side(1) <= 0) {
+        return std::nullopt;
     }
+    if (std::max(box.side(0), box.side(1)) > 5e6) {
+        throw InputError(
+            "the raster is wider than 5000 km, which no map keeps true; cut it, or give a radius");
+    }
+    const double beyond = rim ? 1 : 0;
     // The new cells are those of the middle, continued evenly.
     std::array<Point, 3> cell{{{box.centre(0), box.centre(1), 0}}};
     transform({cell.data(), 1}, to, raster.reference_system);
@@ -149,8 +178,8 @@ Raster resample(const Raster& raster, const std::string& to, const Box& window) 
             const double share = static_cast<double>(column % stride) / static_cast<double>(stride);
             const double east =
                 raster.geographic ? std::remainder(next[0] - from[0], 360) : next[0] - from[0];
-            result.values.push_back(
-                value_at(raster, from[0] + share * east, from[1] + share * (next[1] - from[1])));
+            result.values.push_back(value_at(raster, from[0] + share * east,
+                                             from[1] + share * (next[1] - from[1]), beyond));
         }
     }
     return result;

@@ -15,7 +15,6 @@ struct Raster {
     std::vector<double> x_edges, y_edges; ///< Ascending, whatever the order in the file.
     std::vector<double> values;           ///< East fastest, from the south; NaN is no data.
     bool geographic = false;              ///< The coordinates are longitude and latitude.
-    bool mercator = false;                ///< Lengths are stretched away from the equator.
     std::string coordinate_unit;          ///< As the file spells it; empty if it states none.
     std::string value_unit;               ///< Likewise.
     std::string reference_system;         ///< As well-known text, or empty.

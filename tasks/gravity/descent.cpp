@@ -99,8 +99,22 @@ double Descent::probe(double beta) {
     return curvature > 0 ? std::max(0.0, -slope / curvature) : 0;
 }
 
-int Descent::minimise(double beta, double share, int most) {
-    constexpr std::size_t window = 5;
+double Descent::blend(const Fit& better, const Fit& worse, double wanted) {
+    std::ranges::transform(worse.residual, better.residual, step_residual_.begin(), std::minus{});
+    const double a = squares(step_residual_);
+    const double b = std::inner_product(better.residual.begin(), better.residual.end(),
+                                        step_residual_.begin(), 0.0);
+    const double share =
+        std::min(1.0, (std::sqrt(b * b + a * (wanted - squares(better.residual))) - b) / a);
+    const auto between = [&](double from, double to) { return std::lerp(from, to, share); };
+    std::ranges::transform(better.model, worse.model, model_.begin(), between);
+    std::ranges::transform(better.residual, worse.residual, residual_.begin(), between);
+    update_pull();
+    refresh();
+    return share;
+}
+
+int Descent::minimise(double beta, Effort effort, double too_good, int most) {
     std::vector<double> objectives{misfit() + beta * model_norm()};
     for (bool fresh = true; static_cast<int>(objectives.size()) <= most;) {
         aim(beta, fresh);
@@ -127,8 +141,11 @@ int Descent::minimise(double beta, double share, int most) {
         }
         update_pull();
         objectives.push_back(misfit() + beta * model_norm());
-        if (objectives.size() > window &&
-            objectives[objectives.size() - 1 - window] < (1 + share) * objectives.back()) {
+        const std::size_t window = std::max(effort.steps, objectives.size() / 3);
+        const bool stalled =
+            objectives.size() > window &&
+            objectives[objectives.size() - 1 - window] < (1 + effort.share) * objectives.back();
+        if (stalled || objectives.back() < too_good) {
             break;
         }
     }

@@ -16,18 +16,32 @@ public:
         double lower, upper;
     };
 
+    /// A solve ends when so many steps, or a third of all, gain less than a share of the objective.
+    struct Effort {
+        double share;
+        std::size_t steps;
+    };
+
+    struct Fit {
+        std::vector<double> model, residual;
+    };
+
     /// Starts from the reference model, within the bounds.
     Descent(const Crew& crew, const Problem& problem);
 
     /// About the β at which the first direction is half held back.
     double natural_beta();
-    /// Iterates until five steps gain less than this share of the objective, or for `most` steps.
-    /// Returns their number.
-    int minimise(double beta, double share, int most);
+    /// Also ends below an objective that is `too_good`, and after `most` steps. Returns their
+    /// number.
+    int minimise(double beta, Effort effort, double too_good, int most);
+    /// Moves to where the misfit is `wanted` on the way from a model that fits better to one that
+    /// fits worse, and returns the share of the way.
+    double blend(const Fit& better, const Fit& worse, double wanted);
     /// To be called when the roughness has been weighed anew.
     void refresh();
 
     const std::vector<double>& model() const { return model_; }
+    Fit fit() const { return {model_, residual_}; }
     double misfit() const;
     double model_norm() const;
 

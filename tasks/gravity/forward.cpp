@@ -131,9 +131,10 @@ void ForwardPlan::prepare_methods() {
         methods_["fft"] = fft_method(request);
         if (!fixed.empty() && !methods_["fft"]) {
             throw InputError(
-                "the fft method needs prisms that are cells of one even lattice east and "
-                "north, and stations on up to 64 level grids of its spacing; for the "
-                "tensor, not on the sides of cells");
+                "the fft method needs prisms that are cells of one even lattice east and north, "
+                "and "
+                "stations on up to 64 level grids of its spacing, both as exactly as the tolerance "
+                "asks; for the tensor, away from the sides of cells");
         }
     }
     const auto unfit = [](const auto& entry) { return !entry.second; };

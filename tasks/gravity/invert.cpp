@@ -1,5 +1,5 @@
 #include <telar/tasks/blocks/agreement.hpp>
-#include <telar/tasks/gravity/descent.hpp>
+#include <telar/tasks/gravity/cooling.hpp>
 #include <telar/tasks/gravity/forward.hpp>
 #include <telar/tasks/gravity/invert.hpp>
 
@@ -84,72 +84,11 @@ std::vector<Point> off_the_faces(const Crew& crew, const InverseProblem& problem
     return raised;
 }
 
-/// Lowers β until the misfit is just below its target.
-class Cooling {
-public:
-    Cooling(Descent& descent, double data, InversionResult& result)
-        : descent_(descent), data_(data), result_(result), options_(result.options) {}
-
-    /// Returns the β that it ends at, and notes a failure in the result.
-    double run(double beta) {
-        const double aim = 0.985 * options_.misfit;
-        std::optional<InversionStep> last;
-        for (int stalls = 0; result_.failure.empty();) {
-            const InversionStep step = solve(beta, last.has_value() && last->misfit < 1.5 * aim);
-            if (step.misfit <= options_.misfit && step.misfit >= 0.97 * options_.misfit &&
-                polished_) {
-                break;
-            }
-            // The misfit goes as a power of β, which the last two steps measure.
-            double power = 0.5;
-            if (last && std::abs(std::log(beta / last->beta)) > 0.01) {
-                power = std::clamp(
-                    std::log(step.misfit / last->misfit) / std::log(beta / last->beta), 0.05, 1.0);
-            }
-            const double factor = std::clamp(std::pow(aim / step.misfit, 1 / power), 0.1, 4.0);
-            const bool flat = last && factor == 0.1 && step.misfit > 0.99 * last->misfit &&
-                              beta * step.model_norm < 0.01 * step.misfit * data_;
-            stalls = flat ? stalls + 1 : 0;
-            if (stalls == 2) {
-                result_.failure = "no model within the bounds fits the data to their errors";
-            } else if (iterations_ >= options_.most_iterations) {
-                result_.failure =
-                    fmt::format("the limit of {} iterations was reached", options_.most_iterations);
-            }
-            last = step;
-            beta *= factor;
-        }
-        return beta;
-    }
-
-private:
-    /// Far from the target a rough minimum is enough.
-    InversionStep solve(double beta, bool closely) {
-        polished_ = closely;
-        const int iterations =
-            descent_.minimise(beta, closely ? 0.003 : 0.1, options_.most_iterations - iterations_);
-        iterations_ += std::max(iterations, 1);
-        const InversionStep step{beta, descent_.misfit() / data_, descent_.model_norm(),
-                                 iterations};
-        result_.steps.push_back(step);
-        if (options_.on_step) {
-            options_.on_step(step);
-        }
-        return step;
-    }
-
-    Descent& descent_;
-    double data_;
-    InversionResult& result_;
-    const InversionOptions& options_;
-    int iterations_ = 0;
-    bool polished_ = false;
-};
-
 /// Minimum support, by weights that let cells that stand out grow. The scale at which a cell stands
 /// out falls from the smooth model's peak to a sixth of it.
 void make_compact(Descent& descent, Roughness& roughness, Cooling& cooling, double beta,
-                  std::span<const double> depth, std::span<const double> reference) {
+                  std::span<const double> depth, std::span<const double> reference,
+                  std::string& failure) {
     std::vector<double> weights(depth.size());
     std::ranges::transform(descent.model(), reference, weights.begin(),
                            [](double a, double b) { return std::abs(a - b); });
@@ -163,6 +102,10 @@ void make_compact(Descent& descent, Roughness& roughness, Cooling& cooling, doub
         roughness.weigh(weights);
         descent.refresh();
         beta = cooling.run(beta * before / descent.model_norm());
+        if (!failure.empty()) {
+            failure += " while the model was made compact";
+            return;
+        }
     }
 }
 
@@ -277,7 +220,7 @@ InversionResult InversionPlan::run(Runtime& runtime) const {
             Cooling cooling(descent, count, result);
             const double beta = cooling.run(descent.natural_beta() / 10);
             if (options_.compact && result.failure.empty()) {
-                make_compact(descent, roughness, cooling, beta, depth, reference);
+                make_compact(descent, roughness, cooling, beta, depth, reference, result.failure);
             }
         }
         result.model = descent.model();

@@ -41,7 +41,8 @@ public:
 
     /// Whether the request has the shape that the method needs.
     bool prepare() {
-        if (!measure() || !find_grids() || !find_layers()) {
+        if (!measure() || !find_grids() || !find_layers() ||
+            !std::ranges::all_of(grids_, [&](const LevelGrid& grid) { return is_safe(grid); })) {
             return false;
         }
         const std::size_t fields = request_.fields.size();
@@ -116,7 +117,7 @@ private:
             const double step = request_.extent.side(axis) / cells;
             const double size =
                 std::max(std::abs(request_.extent.low[axis]), std::abs(request_.extent.high[axis]));
-            // Files spell 14 digits of an edge. The sampled error shows where that is too few.
+            // Files spell 14 digits of an edge.
             rulers_[axis] = {
                 request_.extent.low[axis], step,
                 std::min(1e-6 * step, std::max(1e-13 * size, request_.tolerance * step / 100))};
@@ -150,7 +151,7 @@ private:
             if (known == nullptr) {
                 const Point offset{rulers_[0].offset(station[0]), rulers_[1].offset(station[1]),
                                    station[2]};
-                if (grids_.size() == most_grids || is_delicate(offset)) {
+                if (grids_.size() == most_grids) {
                     return false;
                 }
                 known = &grids_.emplace_back(offset, index_of(station), index_of(station));
@@ -158,6 +159,8 @@ private:
             LevelGrid& grid = grids_[known - grids_.data()];
             const Index at = index_in(grid, station);
             for (int axis = 0; axis < 2; ++axis) {
+                stray_ = std::max(
+                    stray_, std::abs(rulers_[axis].offset(station[axis] - grid.offset[axis])));
                 grid.low[axis] = std::min(grid.low[axis], at[axis]);
                 grid.high[axis] = std::max(grid.high[axis], at[axis]);
             }
@@ -165,13 +168,17 @@ private:
         return true;
     }
 
-    /// Beside a cell's side the tensor depends on more digits of a station than the lattice keeps.
-    bool is_delicate(const Point& offset) const {
-        const auto on_edge = [&](int axis) {
-            return std::abs(offset[axis]) < 1e-3 * rulers_[axis].step;
-        };
-        return request_.fields.has_any(tensor) && request_.extent.low[2] <= offset[2] &&
-               offset[2] <= request_.extent.high[2] && (on_edge(0) || on_edge(1));
+    /// Stations and edges are moved onto the lattice. The tensor feels that over the distance to
+    /// the nearest edge, and the other fields over a cell.
+    bool is_safe(const LevelGrid& grid) const {
+        const Box& mesh = request_.extent;
+        const double gap =
+            std::max({mesh.low[2] - grid.offset[2], grid.offset[2] - mesh.high[2], 0.0});
+        const double across = request_.fields.has_any(tensor)
+                                  ? std::min(std::abs(grid.offset[0]), std::abs(grid.offset[1]))
+                                  : std::min(rulers_[0].step, rulers_[1].step);
+        const double rounding = 0x1p-53 * std::max(mesh.side(0), mesh.side(1));
+        return 4 * (stray_ + rounding) < request_.tolerance * std::hypot(gap, across);
     }
 
     bool find_layers() {
@@ -180,8 +187,10 @@ private:
         for (auto number = layer_of_.begin(); const auto& [box, density] : request_.prisms) {
             for (int axis = 0; axis < 2; ++axis) {
                 const Ruler& ruler = rulers_[axis];
-                if (std::abs(ruler.offset(box.low[axis])) > ruler.slack ||
-                    std::abs(box.side(axis) - ruler.step) > 2 * ruler.slack) {
+                const double stray = std::max(std::abs(ruler.offset(box.low[axis])),
+                                              std::abs(box.side(axis) - ruler.step));
+                stray_ = std::max(stray_, stray);
+                if (stray > 2 * ruler.slack) {
                     return false;
                 }
             }
@@ -279,6 +288,7 @@ private:
     Request request_;
     std::array<Ruler, 2> rulers_;
     Index cells_{};
+    double stray_ = 0; ///< The farthest that a station or an edge is from its place on the lattice.
     std::vector<LevelGrid> grids_;
     std::vector<Bounds> layers_;
     std::map<Bounds, std::uint16_t> numbers_;

@@ -106,6 +106,7 @@ MagneticPlan::MagneticPlan(std::span<const Magnet> magnets, std::span<const Poin
     : stations_(stations), options_(std::move(options)) {
     check_accuracy(options_.tolerance, 1, options_.knobs);
     options_.inducing.check("the inducing field");
+    options_.anomaly.value_or(Polar{}).check("the direction of the anomaly");
     if (options_.fields.empty()) {
         throw InputError("no field was asked for");
     }
@@ -136,11 +137,13 @@ MagneticPlan::MagneticPlan(std::span<const Magnet> magnets, std::span<const Poin
     });
     for (const Point& direction :
          parallel ? std::vector{common} : std::vector<Point>{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}) {
-        Part& part = parts_.emplace_back(direction, std::vector<Prism>(magnets.size()));
+        const auto shared = std::make_shared<Part>(direction, std::vector<Prism>(magnets.size()));
+        parts_.push_back(shared);
+        Part& part = *shared;
         std::ranges::transform(magnets, part.prisms.begin(), [&](const Magnet& magnet) {
             return Prism{magnet.box, dot(total(magnet), direction)};
         });
-        const ForwardPlan own = plan(part, options_.tolerance);
+        const ForwardPlan& own = part.plan.emplace(plan(part, options_.tolerance));
         flops_ += own.flops();
         bytes_ = std::max(bytes_, own.memory_bytes());
     }
@@ -155,6 +158,9 @@ std::size_t MagneticPlan::memory_bytes() const {
 }
 
 ForwardPlan MagneticPlan::plan(const Part& part, double tolerance) const {
+    if (part.plan && tolerance == options_.tolerance) {
+        return *part.plan;
+    }
     return {part.prisms, stations_, {gradients(), tolerance, 1, options_.knobs}};
 }
 
@@ -165,8 +171,8 @@ ForwardResult MagneticPlan::combine(Runtime& runtime, double tolerance,
     const Stations sorted(crew, stations_);
     std::vector<std::vector<Surrounded>> around;
     std::vector<Octants> strength;
-    for (const Part& part : parts_) {
-        around.push_back(surroundings(crew, runtime.cpus(), part.prisms, extent_, sorted));
+    for (const auto& part : parts_) {
+        around.push_back(surroundings(crew, runtime.cpus(), part->prisms, extent_, sorted));
         strength.resize(around.back().size());
         for (std::size_t index = 0; index < 8 * strength.size(); ++index) {
             double& size = strength[index / 8][index % 8];
@@ -177,7 +183,7 @@ ForwardResult MagneticPlan::combine(Runtime& runtime, double tolerance,
     all.values.resize(stations_.size() * columns);
     all.buried_stations = std::ranges::count_if(strength, is_buried);
     for (std::size_t index = 0; index < parts_.size(); ++index) {
-        ForwardResult own = plan(parts_[index], tolerance).attempt(runtime);
+        ForwardResult own = plan(*parts_[index], tolerance).attempt(runtime);
         for (auto side = strength.begin(); const auto& [station, octants] : around[index]) {
             for (std::size_t slot = 0; const Field field : gradients()) {
                 own.values[station * 6 + slot++] +=
@@ -188,9 +194,10 @@ ForwardResult MagneticPlan::combine(Runtime& runtime, double tolerance,
         }
         const double error = own.error_estimate * std::ranges::max(peaks<6>(own.values));
         for (std::size_t column = 0; column < columns; ++column) {
-            const Component component = magnetic_component(
-                direction_of(static_cast<MagneticField>(column), options_.inducing),
-                parts_[index].direction);
+            const Component component =
+                magnetic_component(direction_of(static_cast<MagneticField>(column),
+                                                options_.anomaly.value_or(options_.inducing)),
+                                   parts_[index]->direction);
             for (std::size_t row = 0; row < stations_.size(); ++row) {
                 all.values[row * columns + column] +=
                     measure(component, gradients(), &own.values[row * 6]);

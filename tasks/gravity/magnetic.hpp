@@ -44,6 +44,7 @@ struct MagneticOptions {
     std::vector<MagneticField> fields{MagneticField::tmi};
     double tolerance = 1e-9;
     tuning::Settings knobs{};
+    std::optional<Polar> anomaly{}; ///< The direction of `tmi`, if not that of the inducing field.
 };
 
 /// The magnetic field of prisms, by Poisson's relation to their gravity gradients. Inside them it
@@ -62,6 +63,7 @@ private:
     struct Part {
         Point direction;
         std::vector<Prism> prisms;
+        std::optional<ForwardPlan> plan{}; ///< At the tolerance that was asked for.
     };
 
     ForwardPlan plan(const Part& part, double tolerance) const;
@@ -70,7 +72,7 @@ private:
 
     std::span<const Point> stations_;
     MagneticOptions options_;
-    std::vector<Part> parts_;
+    std::vector<std::shared_ptr<const Part>> parts_;
     Box extent_;
     double flops_ = 0;
     std::size_t bytes_ = 0;

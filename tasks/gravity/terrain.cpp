@@ -171,7 +171,13 @@ double slab_effect(double height, const TerrainOptions& options) {
     const double density =
         options.density - (height < options.reference ? options.water_density : 0);
     return 2 * std::numbers::pi * options.gravitational_constant * milligal * density *
-           (height - options.reference);
+           std::abs(height - options.reference);
+}
+
+double simple_bouguer(double free_air, double height, const TerrainOptions& options) {
+    const double depth = std::max(0.0, options.reference - height);
+    return free_air - slab_effect(height, options) +
+           2 * slab_effect(options.reference + depth, options);
 }
 
 double normal_gravity(double latitude, double height) {

@@ -40,9 +40,13 @@ private:
     TerrainOptions options_;
 };
 
-/// The attraction in mGal of an endless plate between the reference level and a height. Below that
-/// level it is water in place of rock.
+/// The topographic effect in mGal of endless flat ground, at a station on it. Below the reference
+/// level that is water in place of rock, overhead.
 double slab_effect(double height, const TerrainOptions& options);
+
+/// The free-air anomaly less that slab, in mGal. Below the reference level it also allows for the
+/// rock that normal gravity takes to be beneath the station.
+double simple_bouguer(double free_air, double height, const TerrainOptions& options);
 
 /// The gravity in mGal of the WGS 84 ellipsoid, at a latitude in degrees and a height in metres.
 double normal_gravity(double latitude, double height);

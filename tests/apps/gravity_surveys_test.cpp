@@ -235,3 +235,79 @@ TEST_CASE("UBC-GIF gradients have x north, and magnetic files state their field"
               [&](std::size_t row) { return fmt::format("{} 0.1", at("tmi", row)); }) == 0);
     CHECK(std::filesystem::exists(shop / "out/model.sus"));
 }
+
+TEST_CASE("the Bouguer anomaly keeps the surveyed height of a draped station, and holds below sea "
+          "level") {
+    if (!has_module("gdal")) {
+        return;
+    }
+    const Workshop shop;
+    const auto bouguer = [&](double ground, double height, const char* options) {
+        shop.write("flat.asc", grid(-5e7, -5e7, 1e7, 10, [&](double, double) { return ground; }));
+        shop.write("s.csv", fmt::format("x,y,z,latitude,gravity\n1,1,{},0,978032.53359\n", height));
+        succeed(shop, fmt::format("terrain --dem flat.asc --stations s.csv -o t.csv {}", options));
+        CHECK(std::abs(column(shop, "t.csv", "terrain_correction")[0]) < 1e-3);
+        return column(shop, "t.csv", "bouguer")[0];
+    };
+    // The free-air gradient at the equator, and 2πG in mGal for a metre of unit density.
+    const double air = 0.30877;
+    const double plate = 4.193586e-5;
+    CHECK(std::abs(bouguer(100, 60, "--drape 0") - 60 * (air - plate * 2670)) < 2e-3);
+    CHECK(std::abs(bouguer(-100, -100, "--water-density 0") + 100 * (air - plate * 2670)) < 3e-3);
+    CHECK(std::abs(bouguer(-100, -100, "") + 100 * (air - plate * (2670 + 1040))) < 3e-3);
+    shop.write("s.csv", "x,y,z,free_air\n1,1,0,12\n2,2,0,-99999\n");
+    CHECK_HAS(refusal(shop, "terrain --dem flat.asc --stations s.csv"),
+              "s.csv:3: -99999 is a no-data mark");
+}
+
+TEST_CASE("tiles in degrees leave no seam, and a stretched map is not taken for the ground") {
+    if (!has_module("gdal")) {
+        return;
+    }
+    const Workshop shop;
+    const auto plateau = [](double, double) { return 500; };
+    for (const auto& [name, west] : {std::pair{"w", 9.5}, {"e", 10.0}, {"far", 14.0}}) {
+        translate(shop, shop.write("a.asc", grid(west, 45, 0.005, 100, plateau)),
+                  "-a_srs EPSG:4326", name + std::string(".tif"));
+    }
+    std::string stations = "lon,lat,z\n10.3,45.25,500\n";
+    for (int step = 0; step < 200; ++step) {
+        stations += fmt::format("{},{},500\n", 10 + 0.0005 * (step % 7 - 3), 45.1 + 0.0015 * step);
+    }
+    shop.write("s.csv", stations);
+    succeed(
+        shop,
+        "terrain --dem w.tif --dem far.tif --dem e.tif --stations s.csv --radius 8000 -o t.csv");
+    const auto [least, most] = std::ranges::minmax(column(shop, "t.csv", "terrain_correction"));
+    const double cylinder = 0.1119688 * (std::hypot(8000, 500) - 8000);
+    CHECK(least > cylinder - 0.02);
+    CHECK(most < cylinder + 0.02);
+
+    // At 60° north the plate carrée doubles lengths to the east. A ridge 1 km wide runs north.
+    const auto ridge = [](double x, double) { return std::abs(x) < 1000 ? 300 : 0; };
+    translate(shop, shop.write("a.asc", grid(-2e4, 6'659'169, 100, 400, ridge)), "-a_srs EPSG:4087",
+              "wide.tif");
+    shop.write("true.asc",
+               grid(-1e4, -1e4, 50, 400, [&](double x, double y) { return ridge(2 * x, y); }));
+    shop.write("s.csv", "x,y,z\n0,6679169,300\n");
+    shop.write("xy.csv", "x,y,z\n0,0,300\n");
+    succeed(shop, "terrain --dem wide.tif --stations s.csv --radius 8000 -o t.csv");
+    succeed(shop, "terrain --dem true.asc --stations xy.csv --radius 8000 -o u.csv");
+    CHECK(column(shop, "t.csv", "terrain_correction")[0] ==
+          doctest::Approx(column(shop, "u.csv", "terrain_correction")[0]).epsilon(0.01));
+}
+
+TEST_CASE("a magnetic file's own direction is that of tmi, forward and inverse") {
+    const Workshop shop;
+    write_block(shop, 0.05);
+    shop.write("up.obs", "60 10 50000\n90 0 1\n3\n45 75 3 90 1\n25 55 3 30 1\n65 95 3 -20 1\n");
+    succeed(
+        shop,
+        "invert --mesh mesh.msh --data up.obs --inducing 50000,60,10 -o out --report out/r.json");
+    succeed(shop, "forward --mesh mesh.msh --model out/model.sus --no-data=-100 --stations up.obs "
+                  "--fields tmi,b_u -o b.csv");
+    CHECK(column(shop, "b.csv", "tmi")[0] == -column(shop, "b.csv", "b_u")[0]);
+    CHECK(column(shop, "b.csv", "tmi")[0] ==
+          doctest::Approx(column(shop, "out/predicted.csv", "tmi")[0]));
+    CHECK(std::abs(column(shop, "b.csv", "tmi")[0] - 90) < 2);
+}

@@ -15,7 +15,7 @@ Axis length_axis(Range range, const std::string& name, double longest) {
 }
 
 void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel& panel) {
-    const ColourScale scale(panel.values);
+    const ColourScale scale(panel.scale.empty() ? panel.values : panel.scale);
     canvas.fill(area, [&](int column, int row) {
         const std::size_t station =
             plan.stations[static_cast<std::size_t>(row) * plan.width + column];

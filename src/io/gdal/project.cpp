@@ -49,6 +49,12 @@ std::string local(const std::string& text, double longitude, double latitude) {
     return text_of(system);
 }
 
+bool on_the_globe(const std::string& text) {
+    const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
+    const OGRSpatialReference system = parsed(text);
+    return system.IsProjected() != 0 || system.IsGeographic() != 0;
+}
+
 bool same(const std::string& first, const std::string& second) {
     const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
     const OGRSpatialReference other = parsed(second);
@@ -76,7 +82,7 @@ Projector::Transformer transformer(const std::string& from, const std::string& t
 } // namespace
 
 const Projector* telar_projector() {
-    static const Projector projector{geographic, local, same, transformer};
+    static const Projector projector{geographic, local, on_the_globe, same, transformer};
     return &projector;
 }
 

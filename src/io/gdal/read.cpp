@@ -110,9 +110,6 @@ void read_units(GDALDataset& dataset, Raster& raster) {
             unit = "metre";
         }
         raster.coordinate_unit = unit ? unit : "unknown";
-        const char* projection = system->GetAttrValue("PROJECTION");
-        raster.mercator =
-            projection != nullptr && std::string_view(projection).starts_with("Mercator");
         return;
     }
     // Without its table of ER Mapper's projections, GDAL only passes their names on.

@@ -155,3 +155,27 @@ TEST_CASE("an inversion that cannot fit says why, and keeps what it reached") {
     problem.errors[5] = 0;
     CHECK_HAS(message_of([&] { InversionPlan{problem}; }), "station 5");
 }
+
+TEST_CASE("few data, and errors of very unlike sizes, are fitted to their target too") {
+    Runtime runtime;
+    const Polar earth{50'000, 60, 10};
+    for (std::size_t round = 0; round < 18; ++round) {
+        bench::Model mesh = bench::random_mesh(10, 5, round % 2 == 0 ? 10 + round : 100);
+        InverseProblem problem =
+            bench::buried_bodies(runtime, mesh, round % 4 < 2 ? Field::g_z : Field::g_zz);
+        if (round >= 9) {
+            problem.components = {magnetic_component(earth.direction(), induced_by(earth))};
+        }
+        Sensitivity(runtime, problem.cells, problem.stations, problem.components, 1e-6)
+            .multiply(all_of(mesh, &Prism::density), problem.data);
+        const double floor = 1e-4 * std::ranges::max(problem.data);
+        std::ranges::transform(problem.data, problem.errors.begin(),
+                               [&](double datum) { return floor + 0.02 * std::abs(datum); });
+        const InversionOptions options{
+            .lower = round % 3 == 0 ? -Box::far : 0, .upper = 600, .compact = round % 3 == 2};
+        const InversionResult result = InversionPlan(problem, options).run(runtime);
+        INFO("round ", round, ": ", result.failure);
+        CHECK(result.failure.empty());
+        CHECK(result.misfit == doctest::Approx(0.985).epsilon(0.02).scale(0));
+    }
+}

@@ -160,3 +160,30 @@ TEST_CASE("methods are refused where they do not apply") {
     CHECK_HAS(refusal({{"method", "fmm"}}), "direct, tree, fft, vertices");
     CHECK_HAS(refusal({{"method", "tree"}, {"split", "prisms"}}), "direct method alone");
 }
+
+TEST_CASE("just above the nodes of a mesh in UTM, the lattice is used only where its rounding is "
+          "harmless") {
+    Runtime runtime({.gpus = 0});
+    bench::Model model = bench::random_mesh(30, 4, 0);
+    const auto in_utm = [](const Point& at) {
+        return Point{512'345.6 + at[0] / 25 * 3.3, 7'123'456.7 + at[1] / 25 * 3.3, at[2]};
+    };
+    for (Prism& prism : model.prisms) {
+        prism.box = {in_utm(prism.box.low), in_utm(prism.box.high)};
+    }
+    for (const double height : {1e-6, 1e-2, 30.0}) {
+        model.stations.clear();
+        for (const Prism& prism : model.prisms) {
+            if (prism.box.high[2] == 0) {
+                model.stations.push_back({std::nextafter(prism.box.low[0], prism.density * 1e9),
+                                          prism.box.low[1], height});
+            }
+        }
+        const ForwardResult result =
+            forward(runtime, model.prisms, model.stations, {{Field::g_zz}});
+        const ForwardResult exact =
+            forward(runtime, model.prisms, model.stations, by("direct", 1e-11, {Field::g_zz}));
+        CHECK(peak_error(result.values, exact.values, 1) < 1e-9);
+        CHECK((result.choices.at("method") == "fft") == (height > 1));
+    }
+}
