@@ -78,7 +78,7 @@ class GravityInvert final : public Command {
         };
     }
 
-    void set_errors(Observations& observed) const {
+    void set_errors(Observations& observed, std::vector<std::string>& warnings) const {
         gravity::InverseProblem& problem = observed.problem;
         if (noise_ || percent_) {
             refuse_if(noise_.value_or(0) < 0 || percent_.value_or(0) < 0,
@@ -102,6 +102,18 @@ class GravityInvert final : public Command {
                     fmt::format("the error is {}, and must be positive; --noise gives all data one",
                                 problem.errors[datum]));
             }
+        }
+        double least = Box::far;
+        double most = 0;
+        for (std::size_t datum = 0; datum < problem.data.size(); ++datum) {
+            least =
+                std::isnan(problem.data[datum]) ? least : std::min(least, problem.errors[datum]);
+            most = std::isnan(problem.data[datum]) ? most : std::max(most, problem.errors[datum]);
+        }
+        if (most > 300 * least) {
+            warnings.push_back(fmt::format("the errors run from {:.2g} to {:.2g}, which makes the "
+                                           "search slow; a percentage needs a floor, from --noise",
+                                           least, most));
         }
     }
 
@@ -200,7 +212,7 @@ class GravityInvert final : public Command {
             data_, fields_,
             inducing_.empty() ? std::nullopt : std::optional(parse_polar(inducing_, "--inducing")),
             warnings);
-        set_errors(observed);
+        set_errors(observed, warnings);
         set_bounds(observed.magnetic);
         const std::vector<bool> active = read_cells(observed, warnings);
         job.lap("read");

@@ -9,9 +9,9 @@ namespace {
 
 // Far from the target a rough minimum is enough. Where β no longer matters, only patience tells a
 // hard problem from one with no answer.
-constexpr Descent::Effort rough{0.1, 5};
-constexpr Descent::Effort close{0.003, 5};
-constexpr Descent::Effort patient{0.01, 100};
+constexpr Descent::Effort rough{0.1, 5, 50};
+constexpr Descent::Effort close{0.003, 5, 150};
+constexpr Descent::Effort patient{0.01, 100, 1000};
 
 constexpr double window = 0.015; ///< About the aim, which is that far below the target.
 constexpr int most_tries = 10;   ///< After the target has been passed.
@@ -43,7 +43,7 @@ double Cooling::run(double beta) {
                                           result_.options.most_iterations);
         }
         const Side side{result_.steps.back(), closely, descent_.fit()};
-        if (closely && std::abs(side.step.misfit / aim_ - 1) <= window) {
+        if (closely && !is_too_low(side.step) && std::abs(side.step.misfit / aim_ - 1) <= window) {
             return beta;
         }
         if (side.step.misfit > aim_) {
@@ -69,8 +69,8 @@ double Cooling::run(double beta) {
 
 InversionStep Cooling::solve(double beta, Descent::Effort effort) {
     const InversionOptions& options = result_.options;
-    const int iterations =
-        descent_.minimise(beta, effort, 0.3 * aim_ * data_, options.most_iterations - iterations_);
+    effort.most = std::min(effort.most, options.most_iterations - iterations_);
+    const int iterations = descent_.minimise(beta, effort, aim_ * data_);
     iterations_ += std::max(iterations, 1);
     const InversionStep step{beta, descent_.misfit() / data_, descent_.model_norm(), iterations};
     result_.steps.push_back(step);
@@ -80,10 +80,17 @@ InversionStep Cooling::solve(double beta, Descent::Effort effort) {
     return step;
 }
 
+bool Cooling::is_too_low(const InversionStep& step) const {
+    return step.misfit + step.beta * step.model_norm / data_ < aim_;
+}
+
 double Cooling::factor(std::size_t first_step) const {
     // The misfit goes as a power of β.
     const InversionStep& step = result_.steps.back();
     const InversionStep& last = result_.steps[std::max(first_step + 2, result_.steps.size()) - 2];
+    if (is_too_low(step)) {
+        return 4;
+    }
     double power = 0.5;
     if (std::abs(std::log(step.beta / last.beta)) > 0.01) {
         power = std::clamp(std::log(step.misfit / last.misfit) / std::log(step.beta / last.beta),

@@ -24,6 +24,9 @@ private:
     };
 
     InversionStep solve(double beta, Descent::Effort effort);
+    /// Whether the whole objective is below the aim. The least misfit then is too, so the solve
+    /// has stopped early.
+    bool is_too_low(const InversionStep& step) const;
     /// The factor on β that the last two steps suggest.
     double factor(std::size_t first_step) const;
     /// Ends between the models of the two sides, which always can be done.

@@ -114,9 +114,9 @@ double Descent::blend(const Fit& better, const Fit& worse, double wanted) {
     return share;
 }
 
-int Descent::minimise(double beta, Effort effort, double too_good, int most) {
+int Descent::minimise(double beta, Effort effort, double too_good) {
     std::vector<double> objectives{misfit() + beta * model_norm()};
-    for (bool fresh = true; static_cast<int>(objectives.size()) <= most;) {
+    for (bool fresh = true; static_cast<int>(objectives.size()) <= effort.most;) {
         aim(beta, fresh);
         double length = probe(beta);
         const auto reached = [&](std::size_t cell) { return model_[cell] + length * step_[cell]; };

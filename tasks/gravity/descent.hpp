@@ -20,6 +20,7 @@ public:
     struct Effort {
         double share;
         std::size_t steps;
+        int most; ///< Steps in any case.
     };
 
     struct Fit {
@@ -31,9 +32,8 @@ public:
 
     /// About the β at which the first direction is half held back.
     double natural_beta();
-    /// Also ends below an objective that is `too_good`, and after `most` steps. Returns their
-    /// number.
-    int minimise(double beta, Effort effort, double too_good, int most);
+    /// Also ends below an objective that is `too_good`. Returns the number of steps.
+    int minimise(double beta, Effort effort, double too_good);
     /// Moves to where the misfit is `wanted` on the way from a model that fits better to one that
     /// fits worse, and returns the share of the way.
     double blend(const Fit& better, const Fit& worse, double wanted);
