@@ -146,8 +146,9 @@ class GravityInvert final : public Command {
             }
         } else if (active_.empty()) {
             const std::vector<double> heights = gravity::survey_heights({}, cells, stations);
-            std::transform(cells.begin(), cells.end(), heights.begin(), active.begin(),
-                           [](const Box& cell, double height) { return cell.high[2] <= height; });
+            for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+                active[cell] = cells[cell].high[2] <= heights[cell];
+            }
         }
         return active;
     }

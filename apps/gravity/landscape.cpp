@@ -249,6 +249,7 @@ void warn_of_gaps(Landscape& land, double radius) {
 Landscape read_landscape(const LandscapeFiles& files, const gravity::TerrainOptions& options) {
     Landscape land;
     std::vector<Layer> layers;
+    layers.reserve(files.dems.size());
     for (const fs::path& path : files.dems) {
         layers.push_back({path, read_heights(path, files.no_data, land.model.warnings)});
     }

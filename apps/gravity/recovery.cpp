@@ -89,10 +89,10 @@ double Recovery::scale(bool magnetic) {
 
 void Recovery::write_model(const Path& path) const {
     std::vector<double> values(active.size());
-    std::transform(active.begin(), active.end(), values.begin(),
-                   [&, next = result.model.begin()](bool is_active) mutable {
-                       return is_active ? *next++ / scale(observed.magnetic) : air;
-                   });
+    std::ranges::transform(active, values.begin(),
+                           [&, next = result.model.begin()](bool is_active) mutable {
+                               return is_active ? *next++ / scale(observed.magnetic) : air;
+                           });
     io::write_ubc_model(path, values);
 }
 

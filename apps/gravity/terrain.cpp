@@ -67,7 +67,7 @@ class GravityTerrain final : public SurveyCommand {
             "1e-6");
     }
 
-    void drape(Landscape& land, const gravity::TerrainOptions& options, double height) const {
+    static void drape(Landscape& land, const gravity::TerrainOptions& options, double height) {
         for (std::size_t row = 0; row < land.stations.size(); ++row) {
             Point& station = land.stations[row];
             const double ground = gravity::height_at(land.model.dems, station[0], station[1]);

@@ -58,7 +58,7 @@ auto forward(const std::function<Model(double size)>& make,
 auto terrain(double cells, double stations, const gravity::TerrainOptions& options) {
     return [=](Runtime& runtime, const Settings& settings) -> Record {
         const Landscape land = landscape(static_cast<std::size_t>(std::sqrt(cells * settings.size)),
-                                         30, static_cast<std::size_t>(stations * settings.size));
+                                         30.0, static_cast<std::size_t>(stations * settings.size));
         gravity::ForwardResult result;
         const Timing timing = measure(runtime, settings, [&] {
             result = gravity::TerrainPlan({&land.dem, 1}, land.stations, options).run(runtime);

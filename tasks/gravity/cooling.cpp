@@ -29,19 +29,9 @@ double Cooling::run(double beta) {
     for (int tries = 0;; tries += below ? 1 : 0) {
         const InversionStep before =
             result_.steps.size() > first_step ? result_.steps.back() : above.step;
-        const bool spent = !below && before.model_norm > 0 &&
-                           before.beta * before.model_norm < 1e-3 * before.misfit * data_;
         const bool closely = below || before.misfit < 1.5 * aim_;
-        const InversionStep step = solve(beta, closely ? close : rough);
-        if (spent && step.misfit > 0.9 * before.misfit &&
-            solve(beta, patient).misfit > std::max(aim_, 0.99 * step.misfit)) {
-            result_.failure =
-                "no model within the bounds was found that fits the data to their errors";
-        }
-        if (iterations_ >= result_.options.most_iterations) {
-            result_.failure = fmt::format("the limit of {} iterations was reached",
-                                          result_.options.most_iterations);
-        }
+        solve(beta, closely ? close : rough);
+        note_failure(before, below.has_value());
         const Side side{result_.steps.back(), closely, descent_.fit()};
         if (closely && !is_too_low(side.step) && std::abs(side.step.misfit / aim_ - 1) <= window) {
             return beta;
@@ -64,6 +54,20 @@ double Cooling::run(double beta) {
             beta = std::clamp(beta, below->step.beta * std::pow(gap, 0.15),
                               below->step.beta * std::pow(gap, 0.85));
         }
+    }
+}
+
+void Cooling::note_failure(const InversionStep& before, bool passed) {
+    const InversionStep step = result_.steps.back();
+    const bool spent = !passed && before.model_norm > 0 &&
+                       before.beta * before.model_norm < 1e-3 * before.misfit * data_;
+    if (spent && step.misfit > 0.9 * before.misfit &&
+        solve(step.beta, patient).misfit > std::max(aim_, 0.99 * step.misfit)) {
+        result_.failure = "no model within the bounds was found that fits the data to their errors";
+    }
+    if (iterations_ >= result_.options.most_iterations) {
+        result_.failure =
+            fmt::format("the limit of {} iterations was reached", result_.options.most_iterations);
     }
 }
 

@@ -24,6 +24,9 @@ private:
     };
 
     InversionStep solve(double beta, Descent::Effort effort);
+    /// If the last step gained little though β no longer mattered, this solves once more,
+    /// patiently.
+    void note_failure(const InversionStep& before, bool passed);
     /// Whether the whole objective is below the aim. The least misfit then is too, so the solve
     /// has stopped early.
     bool is_too_low(const InversionStep& step) const;

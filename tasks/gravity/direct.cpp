@@ -5,7 +5,7 @@ namespace telar::gravity {
 
 Tiled<double> direct_sum(Runtime& runtime, const Tiled<Point>& stations, const Tiled<Prism>& prisms,
                          const DirectSum& sum) {
-    std::optional<Tiled<double>> sums;
+    Tiled<double> sums(runtime, 0, 1);
     with_fields(sum.fields, [&]<FieldSet Fields> {
         const auto submit = [&]<class Real>(Real) {
             const PrismPair<Fields, Real> pair{Forms(sum.tolerance), sum.flops};
@@ -13,7 +13,7 @@ Tiled<double> direct_sum(Runtime& runtime, const Tiled<Point>& stations, const T
         };
         sums = sum.mixed ? submit(float{}) : submit(double{});
     });
-    return std::move(sums).value();
+    return sums;
 }
 
 } // namespace telar::gravity

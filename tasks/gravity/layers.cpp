@@ -199,7 +199,8 @@ private:
             const auto holds = [&](std::size_t guess) {
                 return guess < layers_.size() && layers_[guess] == bounds;
             };
-            if (!holds(layer) && !holds(++layer)) {
+            layer += holds(layer) ? 0 : 1;
+            if (!holds(layer)) {
                 layer = numbers_.try_emplace(bounds, layers_.size()).first->second;
                 layers_.resize(numbers_.size(), bounds);
             }

@@ -67,9 +67,9 @@ Point Polar::direction() const {
 }
 
 void Polar::check(std::string_view what) const {
-    if (!(0 <= strength && strength <= density_limit && std::abs(inclination) <= 90 &&
-          std::abs(declination) <=
-              360)) { // NOLINT(readability-simplify-boolean-expr): NaN must fail
+    const bool legal = 0 <= strength && strength <= density_limit && std::abs(inclination) <= 90 &&
+                       std::abs(declination) <= 360;
+    if (!legal) {
         throw InputError(fmt::format("{} has strength {}, inclination {} and declination {}: they "
                                      "must lie from 0 to {:g}, within ±90° and within ±360°",
                                      what, strength, inclination, declination, density_limit));

@@ -124,7 +124,7 @@ struct BlockBuilder {
     TELAR_PORTABLE void from_cells() const {
         constexpr int cells = leaf_side * leaf_side;
         double* tops = memory + room;
-        double* densities = memory + 2 * room;
+        double* densities = tops + room;
         Squad::lanes<V>(cells, [&](int cell) {
             const auto own = ground.columns<V>(i * leaf_side + cell % leaf_side,
                                                j * leaf_side + cell / leaf_side);
@@ -202,7 +202,7 @@ struct BlockBuilder {
             Squad::each(2 * side, [&](int run) {
                 const int child = run / side * 2 + run % 2;
                 const int row = run % side / 2;
-                double* inputs = memory + run * (side / 2);
+                double* inputs = &memory[std::ptrdiff_t{run} * (side / 2)];
                 for (int a = 0; a < side / 2; ++a) {
                     inputs[a] = 0;
                 }
@@ -245,12 +245,12 @@ private:
             shares + shape.level[level].shares[0] + std::size_t{1} * i * n * Side;
         const double* along_y =
             shares + shape.level[level].shares[1] + std::size_t{1} * j * n * Side;
-        double* rows = memory + 3 * room;
+        double* rows = memory + std::ptrdiff_t{3} * room;
         Squad::lanes<V>(n * Side, [&](int at) {
             std::array<V, 2> sums{V(0.0), V(0.0)};
             unroll<Side>([&](int row) {
                 sums[row % 2] += V(along_y[at / Side * Side + row]) *
-                                 simd::load<V>(memory + row * Side + at % Side);
+                                 simd::load<V>(&memory[row * Side + at % Side]);
             });
             simd::store<V>(rows + at, sums[0] + sums[1]);
         });
@@ -262,8 +262,8 @@ private:
             if (a < n) {
                 V sum(0.0);
                 for (int column = 0; column < Side; column += simd::width<V>) {
-                    sum += simd::load<V>(along_x + a * Side + column) *
-                           simd::load<V>(rows + b * Side + column);
+                    sum += simd::load<V>(&along_x[a * Side + column]) *
+                           simd::load<V>(&rows[b * Side + column]);
                 }
                 out[b * n + a] = static_cast<Real>(simd::lane_total(sum));
             }

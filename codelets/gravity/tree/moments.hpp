@@ -122,7 +122,7 @@ template <class V>
 TELAR_PORTABLE void contract_leaf(Squad squad, const Cluster& leaf, const Box* boxes,
                                   const Term* duals, const double* table, double* result) {
     const int order = leaf.order;
-    double* weights = squad.room<double>();
+    auto* weights = squad.room<double>();
     auto* means =
         reinterpret_cast<typename Means<V>::Degree*>(squad.room<V>() + monomial(order + 1));
     Squad::triangle(order, [&](int n, int d) {

@@ -151,47 +151,48 @@ struct Transpose {
         using V = simd::Native<double>;
         using Raw = simd::Complex<V>;
         const int lanes = static_cast<int>(data.columns);
-        squads(loops, clusters.rows, 8, harmonics::size(top_order) * sizeof(Raw),
-               [=] TELAR_STEP(Squad squad, std::size_t index) {
-                   const Cluster cluster = clusters[index];
-                   const int prisms = cluster.leaf ? static_cast<int>(cluster.count) : 0;
-                   Raw* raw = squad.room<Raw>();
-                   Squad::each(harmonics::size(cluster.order),
-                               [&](int at) { raw[at] = Raw::zero(); });
-                   Squad::each(prisms, [&](int prism) { model[cluster.first + prism] = 0; });
-                   for (std::uint32_t at = starts[index]; at < starts[index + 1]; ++at) {
-                       const Link link = links[at];
-                       const double* own = &data(link.group * mixture.count, 0);
-                       if (link.order == Link::stored) {
-                           const int size = mixture.count * lanes;
-                           Squad::each(prisms, [&](int prism) {
-                               const float* row = &entries(link.entries + prism * mixture.count, 0);
-                               V sum(0.0);
-                               for (int k = 0; k < size; k += simd::width<V>) {
-                                   sum += widen<V>(row + k) * simd::load<V>(own + k);
-                               }
-                               model[cluster.first + prism] += simd::lane_total(sum);
-                           });
-                           continue;
-                       }
-                       Squad::lanes<V>(lanes, [&](int lane) {
-                           Sums<Fields, V> weight = no_fields<Fields, V>();
-                           for (int component = 0; component < mixture.count; ++component) {
-                               const V datum = simd::load<V>(own + component * lanes + lane);
-                               unroll<Fields.size()>([&](auto slot) {
-                                   weight[slot] += V(mixture.weights[component][slot]) * datum;
-                               });
-                           }
-                           Ray<V> ray(cluster.centre, stations_of<V>(stations, link.group, lane));
-                           collect_expansion<Fields, V>(weight, link.order, cluster.radius,
-                                                        {ray.offset, ray.distance2, cluster.radius},
-                                                        raw);
-                       });
-                   }
-                   Squad::triangle(cluster.order, [&](int n, int m) {
-                       duals[cluster.terms + harmonics::place(n, m)] = harmonics::dual(raw, n, m);
-                   });
-               });
+        squads(
+            loops, clusters.rows, 8, harmonics::size(top_order) * sizeof(Raw),
+            [=] TELAR_STEP(Squad squad, std::size_t index) {
+                const Cluster cluster = clusters[index];
+                const int prisms = cluster.leaf ? static_cast<int>(cluster.count) : 0;
+                Raw* raw = squad.room<Raw>();
+                Squad::each(harmonics::size(cluster.order), [&](int at) { raw[at] = Raw::zero(); });
+                Squad::each(prisms, [&](int prism) { model[cluster.first + prism] = 0; });
+                for (std::uint32_t at = starts[index]; at < starts[index + 1]; ++at) {
+                    const Link link = links[at];
+                    const double* own = &data(std::size_t{link.group} * mixture.count, 0);
+                    if (link.order == Link::stored) {
+                        const int size = mixture.count * lanes;
+                        Squad::each(prisms, [&](int prism) {
+                            const float* row =
+                                &entries(link.entries + std::size_t{1} * prism * mixture.count, 0);
+                            V sum(0.0);
+                            for (int k = 0; k < size; k += simd::width<V>) {
+                                sum += widen<V>(row + k) * simd::load<V>(own + k);
+                            }
+                            model[cluster.first + prism] += simd::lane_total(sum);
+                        });
+                        continue;
+                    }
+                    Squad::lanes<V>(lanes, [&](int lane) {
+                        Sums<Fields, V> weight = no_fields<Fields, V>();
+                        for (int component = 0; component < mixture.count; ++component) {
+                            const V datum = simd::load<V>(&own[component * lanes + lane]);
+                            unroll<Fields.size()>([&](auto slot) {
+                                weight[slot] += V(mixture.weights[component][slot]) * datum;
+                            });
+                        }
+                        Ray<V> ray(cluster.centre, stations_of<V>(stations, link.group, lane));
+                        collect_expansion<Fields, V>(weight, link.order, cluster.radius,
+                                                     {ray.offset, ray.distance2, cluster.radius},
+                                                     raw);
+                    });
+                }
+                Squad::triangle(cluster.order, [&](int n, int m) {
+                    duals[cluster.terms + harmonics::place(n, m)] = harmonics::dual(raw, n, m);
+                });
+            });
     }
 };
 
