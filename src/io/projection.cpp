@@ -21,11 +21,16 @@ double place(const std::vector<double>& edges, double x) {
     return (x - edges.front()) / (edges[1] - edges[0]) - 0.5;
 }
 
+/// The same angle within ±180°; std::remainder would take longer than all the rest.
+double wrapped(double degrees) {
+    return degrees - 360 * std::rint(degrees / 360);
+}
+
 /// `rim` is in cells.
 double value_at(const Raster& raster, double x, double y, double rim) {
     if (raster.geographic) {
         const double middle = std::midpoint(raster.x_edges.front(), raster.x_edges.back());
-        x = middle + std::remainder(x - middle, 360);
+        x = middle + wrapped(x - middle);
     }
     const auto cell = [&](double i, double j) {
         const auto columns = static_cast<double>(raster.columns());
@@ -176,8 +181,7 @@ std::optional<Raster> resample(const Raster& raster, const std::string& to, cons
             const Point& from = knots[column / stride];
             const Point& next = knots[column / stride + 1];
             const double share = static_cast<double>(column % stride) / static_cast<double>(stride);
-            const double east =
-                raster.geographic ? std::remainder(next[0] - from[0], 360) : next[0] - from[0];
+            const double east = raster.geographic ? wrapped(next[0] - from[0]) : next[0] - from[0];
             result.values.push_back(value_at(raster, from[0] + share * east,
                                              from[1] + share * (next[1] - from[1]), beyond));
         }

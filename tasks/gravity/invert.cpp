@@ -173,7 +173,7 @@ double InversionPlan::flops() const {
 }
 
 std::size_t InversionPlan::memory_bytes() const {
-    return 450 * problem_.cells.size() + 8000 * problem_.data.size();
+    return 300 * problem_.cells.size() + 6000 * problem_.data.size();
 }
 
 InversionResult InversionPlan::run(Runtime& runtime) const {

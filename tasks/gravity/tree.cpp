@@ -20,7 +20,7 @@ public:
                          clusters * (0.25 * order * order + 30) * (16 + 2 * request.fields.size());
         flops = station_flops_ * static_cast<double>(request.stations.size()) + 60 * order * prisms;
         host_flops = 2e7 + 2000 * prisms;
-        bytes = (120 + 0.5 * order * order) * prisms;
+        bytes = (110 + 0.3 * order * order) * prisms;
         exact = false;
     }
 
