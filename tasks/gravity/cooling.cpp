@@ -16,6 +16,13 @@ constexpr Descent::Effort patient{0.01, 100, 1000};
 constexpr double window = 0.015; ///< About the aim, which is that far below the target.
 constexpr int most_tries = 10;   ///< After the target has been passed.
 
+/// Keeps β well inside the bracket that ends at `highest`, if there is one.
+double within(double beta, double highest, double gap) {
+    return std::isfinite(gap)
+               ? std::clamp(beta, highest / std::pow(gap, 0.85), highest / std::pow(gap, 0.15))
+               : beta;
+}
+
 } // namespace
 
 Cooling::Cooling(Descent& descent, double data, InversionResult& result)
@@ -41,19 +48,14 @@ double Cooling::run(double beta) {
         } else {
             below = side;
         }
-        const double gap =
-            below && above.close && below->close ? above.step.beta / below->step.beta : Box::far;
+        const double gap = below ? gap_between(above, *below) : Box::far;
         if (below && (gap < 1.5 || tries >= most_tries || !result_.failure.empty())) {
             return blend(above, *below);
         }
         if (!result_.failure.empty()) {
             return beta;
         }
-        beta *= factor(first_step);
-        if (below && std::isfinite(gap)) {
-            beta = std::clamp(beta, below->step.beta * std::pow(gap, 0.15),
-                              below->step.beta * std::pow(gap, 0.85));
-        }
+        beta = within(beta * factor(first_step), above.step.beta, gap);
     }
 }
 
@@ -82,6 +84,10 @@ InversionStep Cooling::solve(double beta, Descent::Effort effort) {
         options.on_step(step);
     }
     return step;
+}
+
+double Cooling::gap_between(const Side& above, const Side& below) {
+    return above.close && below.close ? above.step.beta / below.step.beta : Box::far;
 }
 
 bool Cooling::is_too_low(const InversionStep& step) const {

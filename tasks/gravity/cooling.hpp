@@ -23,6 +23,8 @@ private:
         Descent::Fit fit;
     };
 
+    /// The ratio of their β; infinite unless both can be trusted.
+    static double gap_between(const Side& above, const Side& below);
     InversionStep solve(double beta, Descent::Effort effort);
     /// If the last step gained little though β no longer mattered, this solves once more,
     /// patiently.

@@ -5,6 +5,8 @@
 
 #include <telar/io/table.hpp>
 
+#include <ranges>
+
 using namespace telar;
 using namespace telar::gravity;
 using namespace telar::test;
@@ -208,6 +210,44 @@ TEST_CASE("the Bushveld's topography meets its reference") {
                       tolerance);
                 CHECK(result.buried_stations == 29);
             }
+        }
+    }
+}
+
+TEST_CASE("an inversion of the reference's g_z or tmi finds the block and the sphere") {
+    const auto data = reference_data("gravity");
+    if (!data) {
+        return;
+    }
+    Runtime runtime;
+    const std::filesystem::path path = *data / "block_sphere_ref.csv";
+    const io::UbcMesh mesh = io::read_ubc_mesh(*data / "Mesh_10m.msh");
+    InverseProblem problem;
+    problem.stations = read_reference(path).stations;
+    for (std::size_t cell = 0; cell < mesh.cells(); ++cell) {
+        if (mesh.cell(cell).high[2] <= 240) {
+            problem.cells.push_back(mesh.cell(cell));
+        }
+    }
+    const Polar earth{50'000, -35, 20};
+    for (const auto& [name, component] :
+         {std::pair{"g_z", component_of(Field::g_z)},
+          {"tmi_im35_d20", magnetic_component(earth.direction(), induced_by(earth))}}) {
+        problem.components = {component};
+        problem.data = io::read_table(path, std::array{io::Column{{name}}}).columns[0];
+        problem.errors.assign(problem.data.size(), 0.01 * std::ranges::max(problem.data));
+        const InversionResult result = InversionPlan(problem, {.lower = 0}).run(runtime);
+        CHECK(result.failure.empty());
+        // One body lies on each side of x = 250 m, and the strongest cell there is near its centre.
+        for (const Point& body : {Point{185, 255, 205}, {320, 250, 200}}) {
+            const auto strength = [&](std::size_t cell) {
+                return (problem.cells[cell].centre(0) > 250) == (body[0] > 250) ? result.model[cell]
+                                                                                : 0;
+            };
+            const Box& found = problem.cells[std::ranges::max(
+                std::views::iota(std::size_t{0}, problem.cells.size()), {}, strength)];
+            INFO(std::string(name), " at x = ", body[0]);
+            CHECK(std::sqrt(squared_gap(found, {body, body})) < 20);
         }
     }
 }
