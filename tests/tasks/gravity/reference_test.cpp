@@ -4,6 +4,7 @@
 #include "support.hpp"
 
 #include <telar/io/table.hpp>
+#include <telar/tasks/gravity/roughness.hpp>
 
 #include <ranges>
 
@@ -224,9 +225,13 @@ TEST_CASE("an inversion of the reference's g_z or tmi finds the block and the sp
     const io::UbcMesh mesh = io::read_ubc_mesh(*data / "Mesh_10m.msh");
     InverseProblem problem;
     problem.stations = read_reference(path).stations;
-    for (std::size_t cell = 0; cell < mesh.cells(); ++cell) {
-        if (mesh.cell(cell).high[2] <= 240) {
-            problem.cells.push_back(mesh.cell(cell));
+    std::vector<Box> cells(mesh.cells());
+    std::ranges::generate(cells,
+                          [&, cell = std::size_t{0}]() mutable { return mesh.cell(cell++); });
+    const std::vector<double> ground = survey_heights({}, cells, problem.stations);
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        if (cells[cell].high[2] <= ground[cell]) {
+            problem.cells.push_back(cells[cell]);
         }
     }
     const Polar earth{50'000, -35, 20};
