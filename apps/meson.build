@@ -1,12 +1,12 @@
-gravity_inputs = static_library('gravity-inputs', 'gravity/dems.cpp', 'gravity/models.cpp', 'gravity/plausible.cpp',
-                                'gravity/stations.cpp', dependencies: [telar, fmt])
+# The readers, which the tests call too.
+app_inputs = static_library('inputs', 'common/words.cpp', 'acoustics/solution_file.cpp', 'acoustics/values.cpp',
+                            'gravity/dems.cpp', 'gravity/models.cpp', 'gravity/plausible.cpp',
+                            'gravity/stations.cpp', dependencies: [telar, fmt])
 app_sources = files('bench.cpp', 'demo.cpp', 'info.cpp', 'main.cpp', 'common/command.cpp',
                     'common/job.cpp', 'common/report.cpp', 'gravity/forward.cpp', 'gravity/survey.cpp')
 app_sources += files('gravity/invert.cpp', 'gravity/landscape.cpp', 'gravity/observations.cpp',
                      'gravity/recovery.cpp', 'gravity/survey_command.cpp', 'gravity/terrain.cpp')
 app_sources += files('acoustics/body.cpp', 'acoustics/refine.cpp')
-acoustics_inputs = static_library('acoustics-inputs', 'acoustics/solution_file.cpp', 'acoustics/values.cpp',
-                                  dependencies: [telar, fmt])
 app_sources += files(
   'acoustics/account.cpp', 'acoustics/checkpoint.cpp', 'acoustics/columns.cpp', 'acoustics/conditions.cpp',
   'acoustics/demo.cpp', 'acoustics/drawings.cpp', 'acoustics/field.cpp', 'acoustics/probe.cpp',
@@ -20,7 +20,7 @@ app_sources += files('common/interruptions.cpp', 'nbody/checkpoint.cpp', 'nbody/
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif
-program = executable('telar', app_sources, bench_sources, link_with: [acoustics_inputs, gravity_inputs, bench_models],
+program = executable('telar', app_sources, bench_sources, link_with: [app_inputs, bench_models],
            cpp_args: '-DTOML_HEADER_ONLY=1',
            dependencies: [telar, fmt, json, dependency('CLI11')],
            install_rpath: '$ORIGIN/../' + get_option('libdir'), install: true)

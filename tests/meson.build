@@ -33,6 +33,6 @@ if have_cuda
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',
                 dependencies: [cudart.partial_dependency(compile_args: true, includes: true), dependency('dl')])
 endif
-executable('telar-tests', test_sources, link_with: [acoustics_inputs, gravity_inputs, bench_models],
+executable('telar-tests', test_sources, link_with: [app_inputs, bench_models],
            override_options: ['optimization=1'],
            dependencies: [telar, fmt, json, dependency('doctest')])

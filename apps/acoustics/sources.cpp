@@ -77,7 +77,7 @@ Sources SourceOptions::read(TimeSign sign) const {
             words.expect(3, 4);
             incident.point_sources.push_back(
                 {checked_position(words.point(0), "--point-source", 0),
-                 words.size() == 4 ? converted(words.phasor(3), sign) : 1});
+                 words.size() == 4 ? converted(phasor(words, 3), sign) : 1});
         }
         for (const std::string& text : plane_waves) {
             const Words words("--plane-wave", text, "THETA,PHI or THETA,PHI,AMPLITUDE");
@@ -86,7 +86,7 @@ Sources SourceOptions::read(TimeSign sign) const {
                           "THETA must be from 0 to 180 degrees");
             incident.plane_waves.push_back(
                 {direction(words.number(0), words.number(1)),
-                 words.size() == 3 ? converted(words.phasor(2), sign) : 1});
+                 words.size() == 3 ? converted(phasor(words, 2), sign) : 1});
         }
         sources.numbers.push_back(number);
         sources.incidents.push_back(std::move(incident));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "../common/words.hpp"
+
 #include <telar/tasks/acoustics/problem.hpp>
 
 #include <string>
@@ -28,30 +30,8 @@ Point direction(double theta, double phi);
 
 /// "2", "-0.3j" or "0.5+0.3j", with j or i.
 std::optional<Phasor> parse_phasor(std::string_view text);
-
-/// The parts of one option's value. What is wrong is thrown as an InputError that quotes it.
-class Words {
-public:
-    /// Skips `prefix` characters. `form` says what was expected.
-    Words(std::string_view option, std::string_view text, std::string form, char separator = ',',
-          std::size_t prefix = 0);
-
-    std::size_t size() const { return words_.size(); }
-    const std::string& operator[](std::size_t at) const { return words_[at]; }
-
-    /// Requires one of two numbers of words.
-    void expect(std::size_t some, std::size_t other) const;
-    void require(bool condition, std::string_view cause) const;
-
-    double number(std::size_t at) const;
-    std::size_t count(std::size_t at) const; ///< From 1.
-    Point point(std::size_t at) const;
-    Phasor phasor(std::size_t at) const;
-
-private:
-    std::string name_, form_;
-    std::vector<std::string> words_;
-};
+/// The same for a word that must be one.
+Phasor phasor(const Words& words, std::size_t at);
 
 /// Drops the rounding of a formula, so that 0.1 + 2 × 0.1 is the 0.3 that a user would type.
 double tidy(double value);

@@ -85,9 +85,6 @@ StationFile stations_of(const io::UbcSurvey& survey, const std::filesystem::path
 /// Warns of a field that the Earth does not have.
 void check_inducing(const gravity::Polar& field, std::vector<std::string>& warnings);
 
-/// So many finite numbers with commas between them, as `form` shows.
-std::vector<double> parse_numbers(const std::string& text, std::size_t count,
-                                  const std::string& name, const char* form);
 /// "STRENGTH,INCLINATION,DECLINATION".
 gravity::Polar parse_polar(const std::string& text, const char* option);
 

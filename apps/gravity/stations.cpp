@@ -1,7 +1,7 @@
+#include "../common/words.hpp"
 #include "inputs.hpp"
 #include "plausible.hpp"
 
-#include <telar/io/fields.hpp>
 #include <telar/io/table.hpp>
 #include <telar/io/ubc_survey.hpp>
 
@@ -84,51 +84,29 @@ void check_inducing(const gravity::Polar& field, std::vector<std::string>& warni
     }
 }
 
-std::vector<double> parse_numbers(const std::string& text, std::size_t count,
-                                  const std::string& name, const char* form) {
-    io::Fields fields;
-    if (io::split_fields(text, ',', fields) != io::Split::done || fields.size() != count) {
-        io::fail_at(name, 0, std::string("expected ") + form);
-    }
-    std::vector<double> numbers;
-    for (const std::string_view field : fields) {
-        if (!std::isfinite(numbers.emplace_back(io::parse_number(field).value_or(NAN)))) {
-            io::fail_at(name, 0, io::excerpt(field) + " is not a finite number");
-        }
-    }
-    return numbers;
-}
-
 gravity::Polar parse_polar(const std::string& text, const char* option) {
-    const std::vector<double> numbers =
-        parse_numbers(text, 3, option, "STRENGTH,INCLINATION,DECLINATION");
-    const gravity::Polar polar{numbers[0], numbers[1], numbers[2]};
+    const Words words(option, text, "STRENGTH,INCLINATION,DECLINATION");
+    words.expect(3, 3);
+    const gravity::Polar polar{words.number(0), words.number(1), words.number(2)};
     polar.check(option);
     return polar;
 }
 
 std::vector<Point> grid_stations(const std::string& text) {
-    const std::string name = "the grid " + io::excerpt(text);
-    const auto require = [&](bool condition, std::string_view cause) {
-        if (!condition) {
-            io::fail_at(name, 0, cause);
-        }
-    };
-    const std::vector<double> numbers =
-        parse_numbers(text, 7, name, "WEST,EAST,SOUTH,NORTH,NX,NY,UPWARD");
-    const auto number = [&](std::size_t at) { return numbers[at]; };
-    const Box box{{number(0), number(2), number(6)}, {number(1), number(3), number(6)}};
-    check_coordinates(box.low, name, 0);
-    check_coordinates(box.high, name, 0);
-    require(box.side(0) >= 0 && box.side(1) >= 0, "WEST must not exceed EAST, nor SOUTH NORTH");
-    const auto is_count = [](double value) { return value >= 1 && value == std::floor(value); };
-    require(is_count(number(4)) && is_count(number(5)), "NX and NY must be whole numbers from 1");
-    require(number(4) * number(5) <= grid_station_limit,
-            fmt::format("more than the limit of {} stations", grid_station_limit));
-    const auto nx = static_cast<std::size_t>(number(4));
-    const auto ny = static_cast<std::size_t>(number(5));
-    require((nx == 1) == (box.side(0) == 0) && (ny == 1) == (box.side(1) == 0),
-            "an axis has one station if its ends are equal, and at least two if they differ");
+    const Words words("--grid", text, "WEST,EAST,SOUTH,NORTH,NX,NY,UPWARD");
+    words.expect(7, 7);
+    const Box box{{words.number(0), words.number(2), words.number(6)},
+                  {words.number(1), words.number(3), words.number(6)}};
+    check_coordinates(box.low, "--grid", 0);
+    check_coordinates(box.high, "--grid", 0);
+    words.require(box.side(0) >= 0 && box.side(1) >= 0,
+                  "WEST must not exceed EAST, nor SOUTH NORTH");
+    const std::size_t nx = words.count(4);
+    const std::size_t ny = words.count(5);
+    words.require(nx <= grid_station_limit / ny,
+                  fmt::format("more than the limit of {} stations", grid_station_limit));
+    words.require((nx == 1) == (box.side(0) == 0) && (ny == 1) == (box.side(1) == 0),
+                  "an axis has one station if its ends are equal, and at least two if they differ");
 
     std::vector<Point> stations;
     stations.reserve(nx * ny);

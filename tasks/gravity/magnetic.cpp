@@ -1,3 +1,4 @@
+#include <telar/geometry/vector.hpp>
 #include <telar/tasks/gravity/magnetic.hpp>
 #include <telar/tasks/gravity/octants.hpp>
 #include <telar/tasks/gravity/sample.hpp>
@@ -6,7 +7,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 namespace telar::gravity {
 namespace {
@@ -17,10 +17,6 @@ constexpr double nanotesla = 100; ///< μ₀/4π, in nT·m/A.
 const std::vector<Field>& gradients() {
     static const std::vector<Field> fields = parse_fields({"tensor"});
     return fields;
-}
-
-double dot(const Point& a, const Point& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 /// The largest finite size in each column.
@@ -91,7 +87,7 @@ Component magnetic_component(const Point& along, const Point& magnetisation) {
         }
         // The trace is −4π inside the masses, and gives μ₀M.
         weights.at(static_cast<int>(tensor_component(a, a))) -=
-            nanotesla * dot(along, magnetisation);
+            nanotesla * dot(vector(along), vector(magnetisation));
     }
     return weights;
 }
@@ -130,7 +126,7 @@ MagneticPlan::MagneticPlan(std::span<const Magnet> magnets, std::span<const Poin
     }
     const bool parallel = std::ranges::all_of(magnets, [&](const Magnet& magnet) {
         const Point own = total(magnet);
-        const double size = dot(own, common);
+        const double size = dot(vector(own), vector(common));
         return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
             return std::abs(own[axis] - size * common[axis]) <= 1e-14 * std::abs(size);
         });
@@ -141,7 +137,7 @@ MagneticPlan::MagneticPlan(std::span<const Magnet> magnets, std::span<const Poin
         parts_.push_back(shared);
         Part& part = *shared;
         std::ranges::transform(magnets, part.prisms.begin(), [&](const Magnet& magnet) {
-            return Prism{magnet.box, dot(total(magnet), direction)};
+            return Prism{magnet.box, dot(vector(total(magnet)), vector(direction))};
         });
         const ForwardPlan& own = part.plan.emplace(plan(part, options_.tolerance));
         flops_ += own.flops();

@@ -232,10 +232,6 @@ Sensitivity::Sensitivity(Runtime& runtime, std::span<const Box> cells,
 
 Sensitivity::~Sensitivity() = default;
 
-std::size_t Sensitivity::bytes() const {
-    return state_->bytes;
-}
-
 void Sensitivity::multiply(std::span<const double> model, std::span<double> data) const {
     const State& state = *state_;
     state.check_sizes(model.size(), data.size());

@@ -23,9 +23,6 @@ public:
     void multiply(std::span<const double> model, std::span<double> data) const;
     void transposed(std::span<const double> data, std::span<double> model) const;
 
-    /// Of the tiles of all ranks.
-    std::size_t bytes() const;
-
 private:
     struct State;
     std::unique_ptr<const State> state_;
