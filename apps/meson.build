@@ -1,12 +1,13 @@
 # The readers, which the tests call too.
-app_inputs = static_library('inputs', 'common/words.cpp', 'acoustics/solution_file.cpp', 'acoustics/values.cpp',
+app_inputs = static_library('inputs', 'common/words.cpp', 'common/frequencies.cpp',
+                            'acoustics/solution_file.cpp', 'acoustics/values.cpp',
                             'gravity/dems.cpp', 'gravity/models.cpp', 'gravity/plausible.cpp',
                             'gravity/stations.cpp', dependencies: [telar, fmt])
 app_sources = files('bench.cpp', 'demo.cpp', 'info.cpp', 'main.cpp', 'common/command.cpp',
                     'common/job.cpp', 'common/report.cpp', 'gravity/forward.cpp', 'gravity/survey.cpp')
 app_sources += files('gravity/invert.cpp', 'gravity/landscape.cpp', 'gravity/observations.cpp',
                      'gravity/recovery.cpp', 'gravity/survey_command.cpp', 'gravity/terrain.cpp')
-app_sources += files('acoustics/body.cpp', 'acoustics/refine.cpp')
+app_sources += files('common/body.cpp', 'acoustics/refine.cpp')
 app_sources += files(
   'acoustics/account.cpp', 'acoustics/checkpoint.cpp', 'acoustics/columns.cpp', 'acoustics/conditions.cpp',
   'acoustics/demo.cpp', 'acoustics/drawings.cpp', 'acoustics/field.cpp', 'acoustics/probe.cpp',

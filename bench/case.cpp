@@ -53,6 +53,7 @@ std::vector<Case> all_cases() {
     std::ranges::move(gravity_cases(), std::back_inserter(cases));
     std::ranges::move(survey_cases(), std::back_inserter(cases));
     std::ranges::move(acoustics_cases(), std::back_inserter(cases));
+    std::ranges::move(antenna_cases(), std::back_inserter(cases));
     std::ranges::move(nbody_cases(), std::back_inserter(cases));
     return cases;
 }

@@ -47,6 +47,7 @@ std::vector<Case> engine_cases();
 std::vector<Case> gravity_cases();
 std::vector<Case> survey_cases();
 std::vector<Case> acoustics_cases();
+std::vector<Case> antenna_cases();
 std::vector<Case> nbody_cases();
 std::vector<Case> all_cases();
 

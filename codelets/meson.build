@@ -7,3 +7,4 @@ cuda_sources += files('blocks/fft.cu', 'blocks/gemm.cu', 'blocks/kernels.cu',
 sources += files('blocks/steering.cpp', 'blocks/laplace/descend.cpp', 'nbody/direct.cpp', 'nbody/radau.cpp')
 cuda_sources += files('blocks/steering.cu', 'blocks/laplace/descend.cu', 'blocks/laplace/kernels.cu',
                       'nbody/direct.cu', 'nbody/kernels.cu')
+cuda_sources += files('antenna/kernels.cu', 'antenna/wave_kernels.cu')

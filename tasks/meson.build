@@ -4,7 +4,8 @@ sources += files('gravity/clusters.cpp', 'gravity/direct.cpp', 'gravity/fields.c
 sources += files('gravity/dem.cpp', 'gravity/pyramid.cpp', 'gravity/terrain.cpp', 'gravity/magnetic.cpp',
                  'gravity/cooling.cpp', 'gravity/descent.cpp', 'gravity/invert.cpp', 'gravity/roughness.cpp',
                  'gravity/sensitivity.cpp')
-sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/waves/basis.cpp', 'blocks/waves/lattice.cpp',
+sources += files('blocks/gmres.cpp', 'blocks/grain.cpp', 'blocks/indices.cpp', 'blocks/least_squares.cpp',
+                 'blocks/waves/basis.cpp', 'blocks/waves/lattice.cpp',
                  'blocks/waves/multipole.cpp', 'blocks/waves/stencils.cpp',
                  'blocks/waves/translation.cpp')
 sources += files('acoustics/checks.cpp', 'acoustics/cost.cpp', 'acoustics/direct.cpp', 'acoustics/far_field.cpp',
@@ -14,3 +15,9 @@ sources += files('acoustics/checks.cpp', 'acoustics/cost.cpp', 'acoustics/direct
 sources += files('blocks/laplace.cpp', 'nbody/attraction.cpp', 'nbody/census.cpp', 'nbody/choice.cpp',
                  'nbody/adaptive.cpp', 'nbody/forces.cpp', 'nbody/leapfrog.cpp', 'nbody/models.cpp',
                  'nbody/run.cpp', 'nbody/summary.cpp')
+sources += files('antenna/check.cpp', 'antenna/cost.cpp', 'antenna/coverage.cpp',
+                 'antenna/end.cpp', 'antenna/fields.cpp', 'antenna/figures.cpp', 'antenna/harmonics.cpp',
+                 'antenna/image.cpp', 'antenna/link.cpp', 'antenna/modal.cpp', 'antenna/multipole.cpp',
+                 'antenna/operator.cpp', 'antenna/pattern.cpp', 'antenna/plan.cpp', 'antenna/probe.cpp',
+                 'antenna/radiator.cpp', 'antenna/reconstruct.cpp', 'antenna/rings.cpp', 'antenna/scan.cpp',
+                 'antenna/surface.cpp', 'antenna/tree.cpp')

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "body.hpp"
+#include "../common/body.hpp"
 #include "conditions.hpp"
 #include "sweep.hpp"
 

@@ -1,6 +1,6 @@
 #include "../commands.hpp"
+#include "../common/body.hpp"
 #include "../common/job.hpp"
-#include "body.hpp"
 
 #include <telar/io/mesh.hpp>
 

@@ -105,7 +105,7 @@ auto multiply(Sphere sphere) {
         const Grain grain(runtime);
         System<float> system(runtime, grain, layout, plan, problem, 1);
         const Vectors<float> x = system.right_sides(problem.incidents);
-        const Vectors<float> y = krylov::like(runtime, x);
+        const Vectors<float> y = x.like(runtime);
         Record record = timed(runtime, settings, [&] { system.multiply(x, y); });
         record.items = static_cast<double>(layout.size());
         double squares = 0;

@@ -6,10 +6,14 @@
 namespace telar {
 namespace {
 
-const GpuLoops<krylov::Fill, krylov::Dots, krylov::Combine, krylov::Normalise> krylov_loops;
-const GpuBodies<Looped<krylov::Total>> krylov_bodies;
-const GpuLoops<waves::BuildTranslators, waves::Translate, waves::Interpolate, waves::Anterpolate,
-               waves::TransformTranslators, waves::Convolve, waves::CollectWaves>
+const GpuLoops<krylov::Fill, krylov::Dots, krylov::Combine, krylov::Normalise, krylov::Blend,
+               krylov::Total>
+    krylov_loops;
+const GpuBodies<Looped<krylov::Total<krylov::Scalar>>, Looped<krylov::Total<simd::Complex<float>>>>
+    krylov_bodies;
+const GpuLoops<waves::Clear, waves::BuildTranslators, waves::Translate, waves::Interpolate,
+               waves::Anterpolate, waves::TransformTranslators, waves::Convolve,
+               waves::CollectWaves>
     wave_loops;
 
 } // namespace

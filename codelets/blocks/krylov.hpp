@@ -68,21 +68,62 @@ struct Dots {
     }
 };
 
-/// Adds up the tiles' dots, in their order.
+/// Adds up tiles of one shape, such as the tiles' dots, in their order.
+template <class Element>
 struct Total {
-    static constexpr auto name = "dot_total";
-    static double cost(Out<Scalar>, Across<Scalar> parts) {
+    static constexpr auto name = "total";
+    static double cost(Out<Element>, Across<Element> parts) {
         return 2.0 * static_cast<double>(parts.size());
     }
 
     template <class Loops>
-    static void run(Loops& loops, Out<Scalar> total, Across<Scalar> parts) {
+    static void run(Loops& loops, Out<Element> total, Across<Element> parts) {
         loops.each(total.size(), [=] TELAR_STEP(std::size_t index) {
-            Scalar sum{0, 0};
+            Element sum{};
             for (std::size_t part = 0; part < parts.rows / total.rows; ++part) {
                 sum = sum + parts.tiles[part][index];
             }
             total[index] = sum;
+        });
+    }
+};
+
+/// The most columns of a Blend.
+inline constexpr std::size_t most_columns = 64;
+
+/// A real factor for each column, which may take in squared norms that the host has not read.
+struct Blending {
+    enum class Times { one, root_of_top, top_over_bottom };
+
+    std::array<double, most_columns> factors{};
+    Times times = Times::one;
+    bool scales_y = false;
+};
+
+/// y += factor·x, or y = x + factor·y. A ratio to zero is zero.
+template <class T>
+struct Blend {
+    static constexpr auto name = "update";
+    static double cost(InOut<Complex<T>> y, auto...) { return 8.0 * y.size(); }
+
+    template <class Loops>
+    static void run(Loops& loops, InOut<Complex<T>> y, In<Complex<T>> x, In<Scalar> top,
+                    In<Scalar> bottom, Blending blending) {
+        const auto columns = static_cast<std::uint32_t>(y.columns);
+        const bool scales_y = blending.scales_y;
+        T* factors = loops.template workspace<T>(columns);
+        loops.each(columns, [=] TELAR_STEP(std::size_t column) {
+            double factor = blending.factors[column];
+            if (blending.times == Blending::Times::root_of_top) {
+                factor *= std::sqrt(top[column].re);
+            } else if (blending.times == Blending::Times::top_over_bottom) {
+                factor *= bottom[column].re > 0 ? top[column].re / bottom[column].re : 0;
+            }
+            factors[column] = static_cast<T>(factor);
+        });
+        loops.each(y.size(), [=] TELAR_STEP(std::uint32_t index) {
+            const T factor = factors[columns == 1 ? 0 : index % columns];
+            y[index] = scales_y ? x[index] + factor * y[index] : y[index] + factor * x[index];
         });
     }
 };

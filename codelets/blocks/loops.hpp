@@ -134,6 +134,18 @@ struct CardLoops {
 
 #endif
 
+/// Where a loop worked in several parts, sets `sums` to the sum of as many arrays like it.
+template <class Loops, class T, Mode Access>
+void add_parts(Loops& loops, View<T, Access> sums, const T* partial, int parts) {
+    loops.each(parts > 1 ? sums.size() : 0, [=] TELAR_STEP(std::size_t index) {
+        T sum{};
+        for (int part = 0; part < parts; ++part) {
+            sum = sum + partial[part * sums.size() + index];
+        }
+        sums[index] = sum;
+    });
+}
+
 template <class Kernel, class Run = decltype(&Kernel::template run<CoreLoops>)>
 struct Looped;
 

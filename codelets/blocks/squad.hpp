@@ -118,16 +118,4 @@ void squads(CardLoops& loops, std::size_t count, std::size_t, std::size_t bytes,
 
 #endif
 
-/// Where the squads worked in several parts, sets `sums` to the sum of as many arrays like it.
-template <class Loops>
-void add_parts(Loops& loops, Out<double> sums, const double* partial, int parts) {
-    loops.each(parts > 1 ? sums.size() : 0, [=] TELAR_STEP(std::size_t index) {
-        double sum = 0;
-        for (int part = 0; part < parts; ++part) {
-            sum += partial[part * sums.size() + index];
-        }
-        sums[index] = sum;
-    });
-}
-
 } // namespace telar

@@ -6,20 +6,28 @@
 
 namespace telar {
 
+/// A run of ranks. None means all.
+struct Owners {
+    int first = 0;
+    int count = 0;
+};
+
 /// An array cut into tiles of whole rows. Each rank owns a run of neighbouring tiles.
 template <class T>
 class Tiled {
 public:
-    Tiled(Runtime& runtime, std::size_t rows, std::size_t tile_rows, std::size_t columns = 1)
-        : rows_(rows), tile_rows_(tile_rows), columns_(columns) {
+    Tiled(Runtime& runtime, std::size_t rows, std::size_t tile_rows, std::size_t columns = 1,
+          Owners owners = {})
+        : rows_(rows), tile_rows_(tile_rows), columns_(columns), owners_(owners) {
         if (tile_rows == 0) {
             throw InputError("a tile needs at least one row");
         }
         const std::size_t count = divide_up(rows, tile_rows);
+        const int ranks = owners.count > 0 ? owners.count : runtime.ranks();
         tiles_.reserve(count);
         for (std::size_t index = 0; index < count; ++index) {
             tiles_.emplace_back(runtime, range(index).size(), columns,
-                                static_cast<int>(index * runtime.ranks() / count));
+                                owners.first + static_cast<int>(index * ranks / count));
         }
     }
 
@@ -35,6 +43,11 @@ public:
             detail::lend(tiled[index].storage(), &array[index * tile_rows]);
         }
         return tiled;
+    }
+
+    /// A new, undefined array with the same rows on the same ranks, and these or other columns.
+    Tiled like(Runtime& runtime, std::size_t columns = 0) const {
+        return {runtime, rows_, tile_rows_, columns == 0 ? columns_ : columns, owners_};
     }
 
     std::size_t rows() const { return rows_; }
@@ -84,6 +97,7 @@ private:
     std::size_t rows_;
     std::size_t tile_rows_;
     std::size_t columns_;
+    Owners owners_;
     std::vector<Tile<T>> tiles_;
 };
 

@@ -108,7 +108,7 @@ Plan plan_with(const Layout& layout, std::span<const Point> targets, const Deman
         plan.choices["group_size"] =
             fmt::format("{:.3g}", chosen.side * demand.wavenumber / (2 * pi));
         plan.choices["top"] =
-            std::array{"direct", "fft", "lean-fft"}[static_cast<int>(way.translation)];
+            std::array{"none", "direct", "fft", "lean-fft"}[static_cast<int>(way.translation)];
     }
     return plan;
 }

@@ -1,9 +1,6 @@
 #include <telar/codelets/acoustics/far.hpp>
 #include <telar/tasks/acoustics/radiation.hpp>
 
-#include <numeric>
-#include <random>
-
 namespace telar::acoustics {
 namespace {
 
@@ -185,7 +182,8 @@ void Radiation<T>::submit(const Densities<T>& densities, const Vectors<T>& y, bo
                 densities.couplings.beside(tile));
         }
     }
-    far_->propagate();
+    far_->ascend();
+    far_->descend();
     if (!stored) {
         recompute<T, Sides>(panels_, near_, receivers_, densities, y);
     }
@@ -257,23 +255,6 @@ std::vector<std::vector<Complex<double>>> sum_directly(const Panels<T>& panels, 
         ++index;
     }
     return sums;
-}
-
-Buffer<std::uint32_t> identity(std::size_t size) {
-    Buffer<std::uint32_t> indices(size);
-    std::iota(indices.begin(), indices.end(), 0);
-    return indices;
-}
-
-Buffer<std::uint32_t> sample_of(std::size_t size, std::size_t count) {
-    count = std::min(count, size);
-    std::minstd_rand random(size);
-    Buffer<std::uint32_t> sample;
-    for (std::size_t index = 0; index < count; ++index) {
-        const Range part{index * size / count, (index + 1) * size / count};
-        sample.push_back(part.begin + random() % part.size());
-    }
-    return sample;
 }
 
 template struct Panels<float>;

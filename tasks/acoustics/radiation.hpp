@@ -3,6 +3,7 @@
 #include <telar/codelets/acoustics/near.hpp>
 #include <telar/tasks/acoustics/plan.hpp>
 #include <telar/tasks/blocks/gmres.hpp>
+#include <telar/tasks/blocks/indices.hpp>
 #include <telar/tasks/blocks/waves/multipole.hpp>
 
 namespace telar::acoustics {
@@ -94,11 +95,5 @@ template <class T>
 std::vector<std::vector<Complex<double>>> sum_directly(const Panels<T>& panels, const Grain& grain,
                                                        const Replicated<Receiver<T>>& receivers,
                                                        const Densities<T>& densities);
-
-/// 0, 1, 2, …
-Buffer<std::uint32_t> identity(std::size_t size);
-
-/// So many of `size` indices, spread evenly but in no pattern.
-Buffer<std::uint32_t> sample_of(std::size_t size, std::size_t count = 64);
 
 } // namespace telar::acoustics

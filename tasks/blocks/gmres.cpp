@@ -1,4 +1,4 @@
-#include <telar/codelets/blocks/krylov.hpp>
+#include <telar/tasks/blocks/algebra.hpp>
 #include <telar/tasks/blocks/gmres.hpp>
 
 #include <complex>
@@ -7,71 +7,6 @@ namespace telar::krylov {
 namespace {
 
 using Number = std::complex<double>;
-
-/// Operations on whole vectors, with a scalar for each column.
-template <class T>
-struct Algebra {
-    using Slab = std::span<const Vectors<T>>;
-
-    Runtime& runtime;
-    Hints hints;
-
-    static std::vector<Tile<Complex<T>>> slice(Slab slab, std::size_t tile) {
-        std::vector<Tile<Complex<T>>> tiles;
-        for (const Vectors<T>& vector : slab) {
-            tiles.push_back(vector[tile]);
-        }
-        return tiles;
-    }
-
-    Tile<Scalar> dots(Slab slab, const Vectors<T>& w) const {
-        std::vector<Tile<Scalar>> parts;
-        for (std::size_t tile = 0; tile < w.tiles(); ++tile) {
-            parts.emplace_back(runtime, slab.size(), w.columns(), w[tile].owner());
-            runtime.submit<Looped<Dots<T>>>(hints, parts.back(), slice(slab, tile), w[tile]);
-        }
-        if (parts.size() == 1) {
-            return parts[0];
-        }
-        Tile<Scalar> total(runtime, slab.size(), w.columns());
-        runtime.submit<Looped<Total>>(hints, total, parts);
-        return total;
-    }
-
-    Tile<Scalar> squares(const Vectors<T>& w) const { return dots({&w, 1}, w); }
-
-    void combine(const Vectors<T>& w, Slab slab, const Tile<Scalar>& factors, double sign) const {
-        for (std::size_t tile = 0; tile < w.tiles(); ++tile) {
-            runtime.submit<Looped<Combine<T>>>(hints, w[tile], slice(slab, tile), factors, sign);
-        }
-    }
-
-    void add(const Vectors<T>& w, double sign, const Vectors<T>& other) const {
-        const Tile<Scalar> ones(runtime, 1, w.columns());
-        std::ranges::fill(ones.write(), Scalar{1, 0});
-        combine(w, {&other, 1}, ones, sign);
-    }
-
-    void clear(const Vectors<T>& w) const {
-        for (const auto& tile : w) {
-            runtime.submit<Looped<Fill<T>>>(hints, tile, 0.0);
-        }
-    }
-
-    void normalise(const Vectors<T>& unit, const Vectors<T>& w, const Tile<Scalar>& square) const {
-        for (std::size_t tile = 0; tile < w.tiles(); ++tile) {
-            runtime.submit<Looped<Normalise<T>>>(hints, unit[tile], w[tile], square);
-        }
-    }
-};
-
-std::vector<double> roots(const Tile<Scalar>& squares) {
-    std::vector<double> norms;
-    for (const Scalar& square : squares.read()) {
-        norms.push_back(std::sqrt(square.re));
-    }
-    return norms;
-}
 
 /// The Krylov vectors: the first ones in memory, and the rest in the spill.
 template <class T>
@@ -129,7 +64,7 @@ public:
 private:
     const Vectors<T>& slot(std::size_t index, const Vectors<T>& shape) {
         if (index == vectors_.size()) {
-            vectors_.push_back(like(algebra_.runtime, shape));
+            vectors_.push_back(shape.like(algebra_.runtime));
         }
         return vectors_[index];
     }
@@ -204,8 +139,8 @@ struct Solver {
     const Vectors<T>& b;
     const GmresOptions& options;
     Basis<T> basis{algebra, options};
-    const Vectors<T> z = like(algebra.runtime, b);
-    GmresResult<T> result{like(algebra.runtime, b), like(algebra.runtime, b)};
+    const Vectors<T> z = b.like(algebra.runtime);
+    GmresResult<T> result{b.like(algebra.runtime), b.like(algebra.runtime)};
     const Vectors<T>& w = result.product;
     int iterations = 0;
 

@@ -1,18 +1,9 @@
 #pragma once
 
 #include <telar/runtime/spill.hpp>
-#include <telar/runtime/tiled.hpp>
-#include <telar/simd/complex.hpp>
+#include <telar/tasks/blocks/vectors.hpp>
 
 namespace telar::krylov {
-
-/// Complex vectors, a column for each right-hand side, in at most 128 tiles.
-template <class T>
-using Vectors = Tiled<simd::Complex<T>>;
-
-/// Submits the tasks that write all of y from x.
-template <class T>
-using Operator = std::function<void(const Vectors<T>& x, const Vectors<T>& y)>;
 
 struct GmresOptions {
     double residual = 1e-3; ///< ‖b − Ax‖/‖b‖ to reach in every column.
@@ -39,12 +30,5 @@ struct GmresResult {
 template <class T>
 GmresResult<T> gmres(Runtime& runtime, const Operator<T>& matrix, const Operator<T>& preconditioner,
                      const Vectors<T>& b, const GmresOptions& options);
-
-/// Vectors of the same shape, or with other columns; undefined.
-template <class T>
-Vectors<T> like(Runtime& runtime, const Vectors<T>& vectors, std::size_t columns = 0) {
-    return {runtime, vectors.rows(), vectors.tile_rows(),
-            columns == 0 ? vectors.columns() : columns};
-}
 
 } // namespace telar::krylov

@@ -50,6 +50,15 @@ double Grain::seconds(double flops, double host_flops) const {
     return tuning::core_rates().seconds(flops / workers + host_flops / hands);
 }
 
+Grain Grain::for_job(std::size_t job, std::size_t jobs) const {
+    Grain grain = *this;
+    if (jobs >= ranks) {
+        grain.first_rank += static_cast<int>(job % ranks);
+        grain.ranks = 1;
+    }
+    return grain;
+}
+
 Grain Grain::on_cores() const {
     Grain grain = *this;
     grain.gpus = cpus > 0 ? 0 : gpus;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <telar/runtime/runtime.hpp>
+#include <telar/runtime/tiled.hpp>
 
 namespace telar {
 
@@ -15,6 +15,15 @@ struct Grain {
     /// more tiles than an Across spans.
     std::size_t tile_rows(std::size_t rows, double flops, double bytes) const;
 
+    /// An undefined array in tiles of so many rows, on the grain's ranks.
+    template <class T>
+    Tiled<T> tiled(Runtime& runtime, std::size_t rows, std::size_t tile_rows,
+                   std::size_t columns) const {
+        return {runtime, rows, tile_rows, columns, {first_rank, static_cast<int>(ranks)}};
+    }
+
+    /// For one of so many independent jobs: a rank of its own, if there are jobs enough for all.
+    Grain for_job(std::size_t job, std::size_t jobs) const;
     /// The same ranks, with their cores alone.
     Grain on_cores() const;
     Hints hints(int priority = 0) const { return {priority, gpus > 0 ? Where::gpu : Where::cpu}; }
@@ -26,8 +35,9 @@ struct Grain {
     /// The forecast for tasks that all workers share, and set-up that each rank does on its cores.
     double seconds(double flops, double host_flops = 0) const;
 
-    // Of the rank that has the least.
+    int first_rank = 0;
     std::size_t ranks = 1;
+    // Of the rank that has the least.
     std::size_t cpus = 1;
     std::size_t gpus = 0;
     std::size_t host_bytes = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../body.hpp"
+#include "../../common/body.hpp"
 #include "../probe.hpp"
 #include "grids.hpp"
 

@@ -86,6 +86,17 @@ struct Staged {
     }
 };
 
+template <class T>
+struct Clear {
+    static constexpr auto name = "clear_waves";
+    static double cost(Out<T>) { return 0; }
+
+    template <class Loops>
+    static void run(Loops& loops, Out<T> waves) {
+        loops.each(waves.size(), [=] TELAR_STEP(std::size_t index) { waves[index] = 0; });
+    }
+};
+
 /// Adds the children's F to their parents'. `shifts` has e^{jξ·(child − parent)} for each octant.
 template <class T>
 struct Interpolate {

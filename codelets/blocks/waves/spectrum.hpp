@@ -83,6 +83,23 @@ TELAR_PORTABLE Vector<V> wave_vector(In<simd::Scalar<V>> table, std::size_t wave
             simd::load<V>(&table(2, wave))};
 }
 
+/// gₗ = (−j)ˡ hₗ⁽²⁾(x), for l = 0, 1, … It obeys g(l+1) = g(l−1) − j (2l+1)/x g(l), with g(−1) =
+/// g(0).
+struct Hankel {
+    TELAR_PORTABLE explicit Hankel(double x)
+        : x(x), value{std::sin(x) / x, std::cos(x) / x}, before(value) {}
+
+    /// From degree l to the next.
+    TELAR_PORTABLE void advance(int l) {
+        const Complex<double> next = before + Complex<double>{0, -(2 * l + 1) / x} * value;
+        before = value;
+        value = next;
+    }
+
+    double x;
+    Complex<double> value, before;
+};
+
 /// A tile of expansions has a row for each cell from `first` on, and in it one spectrum for each
 /// right-hand side.
 struct Chunk {

@@ -36,23 +36,19 @@ struct BuildTranslators {
                 legendre[image] = V(1);
                 before[image] = V(0);
             });
-            // g = (−j)ˡ hₗ obeys g(l+1) = g(l−1) − j (2l+1)/x g(l), and g(−1) = g(0).
-            Complex<double> g{std::sin(x) / x, std::cos(x) / x};
-            Complex<double> last = g;
+            Hankel g(x);
             auto sums = simd::zeros<V, Spectrum::images>();
             for (int l = 0; l <= degree; ++l) {
                 const double odd = 2 * l + 1;
                 const double inverse = 1.0 / (l + 1);
                 unroll<Spectrum::images>([&](auto image) {
-                    sums[image].add(legendre[image], (odd * g).template as<V>());
+                    sums[image].add(legendre[image], (odd * g.value).template as<V>());
                     const V next = V(odd * inverse) * cosine[image] * legendre[image] -
                                    V(l * inverse) * before[image];
                     before[image] = legendre[image];
                     legendre[image] = next;
                 });
-                const Complex<double> next = last + Complex<double>{0, -odd / x} * g;
-                last = g;
-                g = next;
+                g.advance(l);
             }
             const V scale = V(wavenumber / (16 * pi * pi)) * simd::load<V>(&waves(3, wave));
             unroll<Spectrum::images>([&](auto image) {

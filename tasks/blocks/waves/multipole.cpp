@@ -47,15 +47,17 @@ Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& trans
         const auto numbers = static_cast<double>(cells.size() * spectrum.numbers());
         const std::size_t tile_rows =
             translating.tile_rows(cells.size(), 200 * numbers, scheme.sides * sizeof(T) * numbers);
-        const Tiled<T> none(runtime, cells.size(), tile_rows, 0);
+        const Tiled<T> none = grain.tiled<T>(runtime, cells.size(), tile_rows, 0);
         levels.push_back({basis,
                           tree.levels[index].lattice,
                           {runtime, cells},
                           {runtime, wave_table(basis), spectrum.plane()},
                           none,
                           none});
-        translations_.push_back(
-            make_translation<T>(runtime, translating, tree, scheme, index, tile_rows));
+        if (scheme.translation != Scheme::Top::none) {
+            translations_.push_back(
+                make_translation<T>(runtime, translating, tree, scheme, index, tile_rows));
+        }
         if (index++ > scheme.top) {
             links_.push_back(
                 link(levels[levels.size() - 2], levels.back(), cells, scheme.accuracy));
@@ -93,14 +95,14 @@ void Multipole<T>::resize(std::size_t sides) {
         const std::size_t columns = sides * level.basis.spectrum().numbers();
         for (Tiled<T>* expansions : {&level.outgoing, &level.incoming}) {
             if (expansions->columns() != columns) {
-                *expansions = {runtime_, expansions->rows(), expansions->tile_rows(), columns};
+                *expansions = expansions->like(runtime_, columns);
             }
         }
     }
 }
 
 template <class T>
-void Multipole<T>::propagate() {
+void Multipole<T>::ascend() {
     for (std::size_t at = levels.size(); at-- > 0;) {
         const Level& level = levels[at];
         for (std::size_t index = 0; index < level.outgoing.tiles() && at < links_.size(); ++index) {
@@ -112,8 +114,14 @@ void Multipole<T>::propagate() {
                 link.shifts.beside(tile), chunk_of(level.outgoing, index, level.basis.spectrum()),
                 levels[at + 1].basis.spectrum());
         }
-        translations_[at]->apply(level.outgoing, level.incoming);
+        if (!translations_.empty()) {
+            translations_[at]->apply(level.outgoing, level.incoming);
+        }
     }
+}
+
+template <class T>
+void Multipole<T>::descend() {
     for (std::size_t at = 1; at < levels.size(); ++at) {
         const Level& level = levels[at];
         const Link& link = links_[at - 1];

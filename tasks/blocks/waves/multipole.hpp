@@ -5,7 +5,7 @@
 namespace telar::waves {
 
 /// The part of the plane-wave multipole method that knows nothing of sources and receivers. Its
-/// user writes what each cell's own sources send out, calls `propagate`, and reads what comes in.
+/// user writes what each cell's own sources send out, ascends, descends, and reads what comes in.
 template <class T>
 class Multipole {
 public:
@@ -25,8 +25,10 @@ public:
     /// Gives the expansions room for so many right-hand sides. They become undefined.
     void resize(std::size_t sides);
 
-    /// Up the tree, across each level, and down again.
-    void propagate();
+    /// Adds every cell's outgoing waves to those of its ancestors, and translates them on the way.
+    void ascend();
+    /// Adds every cell's incoming waves to those of its descendants.
+    void descend();
 
     std::vector<Level> levels; ///< From the scheme's top down.
 

@@ -7,6 +7,7 @@ namespace telar::waves {
 /// How a tree's far field is computed. One level gives the single-level method, or FMM-FFT.
 struct Scheme {
     enum class Top {
+        none, ///< Nothing is translated on any level: the user ascends or descends.
         direct,
         fft,     ///< Keeps the transform of T.
         lean_fft ///< Transforms T on every use.

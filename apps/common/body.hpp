@@ -8,7 +8,7 @@
 
 namespace telar::app {
 
-/// A scatterer as the user gave it: closed, outward and in metres.
+/// A body as the user gave it: closed, outward and in metres.
 struct Body {
     Mesh mesh;
     Repairs repairs;

@@ -1,6 +1,6 @@
 #include "body.hpp"
 
-#include "../common/job.hpp"
+#include "job.hpp"
 
 #include <telar/geometry/sphere.hpp>
 #include <telar/io/mesh.hpp>
@@ -15,10 +15,6 @@ namespace {
 
 constexpr double largest_coordinate = 1e10;
 constexpr double smallest_edge = 1e-15;
-
-/// A geodesic sphere's longest edge, times its frequency and over its radius, rises to just below
-/// this.
-constexpr double sphere_edge_bound = 1.3232;
 
 void check_scale(double scale) {
     if (!std::isfinite(scale) || scale <= 0) {
@@ -99,7 +95,7 @@ void Body::refine(double longest_edge, Refinement how) {
         return;
     }
     if (sphere_radius && longest_edge > 0) {
-        const double frequency = std::ceil(sphere_edge_bound * *sphere_radius / longest_edge);
+        const double frequency = std::ceil(geodesic_edge * *sphere_radius / longest_edge);
         check_mesh_size(20 * frequency * frequency, 0);
         mesh = geodesic_sphere(static_cast<int>(frequency), *sphere_radius);
     } else {

@@ -1,0 +1,11 @@
+#include <telar/codelets/antenna/harmonics.hpp>
+#include <telar/codelets/antenna/leaves.hpp>
+#include <telar/codelets/antenna/root.hpp>
+
+namespace telar::antenna {
+namespace {
+
+const GpuLoops<Aggregate, Disaggregate, Tabulate, Synthesise, Analyse, Unfold, Fold> loops;
+
+} // namespace
+} // namespace telar::antenna

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <telar/runtime/crew.hpp>
+#include <telar/tasks/antenna/scan.hpp>
+
+namespace telar::antenna {
+
+/// How a scan's samples lie round a surface.
+class Coverage {
+public:
+    /// The sphere is about the origin, the cylinder about the z axis, and the plane across an axis.
+    enum class Shape { sphere, cylinder, plane, irregular };
+
+    /// A step between samples that is too long for a source of the surface's size.
+    struct Coarse {
+        std::string along;   ///< "θ", "φ", "z" or "the plane".
+        double step, needed; ///< In degrees for an angle, and else in metres.
+    };
+
+    Coverage(const Surface& surface, const Scan& scan, const Crew& crew = {});
+
+    /// Whether all rays that leave the surface in this direction meet the scan.
+    bool sees(const Vector3& direction) const;
+    /// Whether it sees every direction.
+    bool complete() const;
+
+    Shape shape = Shape::irregular;
+    /// What each sample owns, in any unit. Samples at one place share it.
+    std::vector<double> areas;
+    std::vector<Coarse> coarse;
+    /// For a plane: the half-angle, in degrees, of the narrower side of the sector that it sees.
+    std::optional<double> sector;
+
+private:
+    struct Steps {
+        double across = 0, around = 0;
+    };
+
+    Steps survey_rings(const Crew& crew, std::span<const Point> points);
+    void survey_plane(std::span<const Point> points, double wavelength);
+    void survey_angles(std::span<const Point> points, const Steps& steps);
+    bool meets(const Vector3& from, const Vector3& direction) const;
+
+    Box source_;
+    Box box_;           ///< Of the samples.
+    double radius_ = 0; ///< Of the sphere or the cylinder.
+    int normal_ = 0;    ///< The plane's axis.
+    Vector3 centre_{};  ///< From which the angles are taken.
+    double low_theta_ = 0, high_theta_ = 0;
+    double gap_ = 0, gap_width_ = 0; ///< The φ that no sample has.
+};
+
+} // namespace telar::antenna

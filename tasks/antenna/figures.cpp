@@ -1,0 +1,230 @@
+#include <telar/geometry/angles.hpp>
+#include <telar/tasks/antenna/figures.hpp>
+
+#include <numbers>
+
+namespace telar::antenna {
+namespace {
+
+using Sense = Polarisation::Sense;
+
+constexpr double pi = std::numbers::pi;
+
+/// Rows of equal θ, a quarter of the finest lobe's period apart.
+struct Grid {
+    explicit Grid(const Pattern& pattern)
+        : rows(2 * std::max(pattern.degree(), 18)), step(180.0 / rows) {
+        std::vector<Point> around(2 * std::size_t(rows));
+        std::ranges::generate(around,
+                              [&, column = 0]() mutable { return direction(90, step * column++); });
+        directions.reserve((rows + 1) * around.size());
+        for (int row = 0; row <= rows; ++row) {
+            const Point meridian = direction(row * step, 0);
+            for (const Point& at : around) {
+                directions.push_back({meridian[0] * at[0], meridian[0] * at[1], meridian[2]});
+            }
+        }
+        fields = pattern(directions);
+    }
+
+    double power(int row, int column) const {
+        return squared(
+            fields[std::clamp(row, 0, rows) * 2 * rows + (column + 2 * rows) % (2 * rows)]);
+    }
+
+    int rows;
+    double step;
+    std::vector<Point> directions;
+    std::vector<FieldVector> fields;
+};
+
+struct Top {
+    double power, theta, phi;
+};
+
+/// The grid's highest local maxima. A pole counts once.
+std::vector<Top> candidates(const Grid& grid) {
+    std::vector<Top> tops;
+    for (int row = 0; row <= grid.rows; ++row) {
+        for (int column = 0; column < (row % grid.rows == 0 ? 1 : 2 * grid.rows); ++column) {
+            const double power = grid.power(row, column);
+            if (row % grid.rows == 0 ||
+                power >= std::max({grid.power(row - 1, column), grid.power(row + 1, column),
+                                   grid.power(row, column - 1), grid.power(row, column + 1)})) {
+                tops.push_back({power, row * grid.step, column * grid.step});
+            }
+        }
+    }
+    std::ranges::stable_sort(tops, std::greater(), &Top::power);
+    tops.resize(std::min<std::size_t>(tops.size(), 8));
+    std::erase_if(tops, [least = tops[0].power / 2](const Top& top) { return top.power < least; });
+    return tops;
+}
+
+/// Zooms in on each candidate, by a factor of four in a round.
+Top find_peak(const Pattern& pattern, const Grid& grid) {
+    constexpr int reach = 4;
+    constexpr std::size_t side = 2 * reach + 1;
+    std::vector<Top> tops = candidates(grid);
+    for (int round = 1; round <= 5; ++round) {
+        const double step = grid.step / std::pow(reach, round);
+        std::vector<Top> tried;
+        std::vector<Point> directions;
+        for (const Top& top : tops) {
+            const double around = std::min(20.0, step / std::abs(std::sin(top.theta * pi / 180)));
+            for (int index = 0; std::cmp_less(index, side * side); ++index) {
+                const auto [row, column] = std::div(index, side);
+                tried.push_back(
+                    {0, top.theta + step * (row - reach), top.phi + around * (column - reach)});
+                directions.push_back(direction(tried.back().theta, tried.back().phi));
+            }
+        }
+        for (std::size_t index = 0; const FieldVector& field : pattern(directions)) {
+            tried[index].power = squared(field);
+            Top& top = tops[index / (side * side)];
+            // Rounding must not move a peak that lies on the grid.
+            top = tried[index].power > (1 + 1e-9) * top.power ? tried[index] : top;
+            ++index;
+        }
+        if (round == 2) {
+            tops = {std::ranges::max(tops, {}, &Top::power)};
+        }
+    }
+    return tops[0];
+}
+
+Vector3 across(const Vector3& vector, const Vector3& axis) {
+    const Vector3 rest = vector - dot(vector, axis) * axis;
+    return length(rest) > 1e-6 ? 1 / length(rest) * rest : Vector3{};
+}
+
+Polarisation choose(const Preference& preference, const Vector3& peak, const FieldVector& field) {
+    const std::array<Vector3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    const Vector3 nearest = std::ranges::max(axes, {}, [&](const Vector3& axis) {
+        return preference.reference && length(cross(*preference.reference, axis)) < 1e-6
+                   ? -1
+                   : std::abs(dot(axis, peak));
+    });
+    const Vector3 boresight =
+        preference.boresight.value_or(std::copysign(1, dot(nearest, peak)) * nearest);
+    std::vector<Polarisation> choices;
+    for (const Sense sense : {Sense::linear, Sense::right, Sense::left}) {
+        for (const Vector3& axis : axes) {
+            const Vector3 reference = across(preference.reference.value_or(axis), boresight);
+            if (length(reference) > 0 && preference.sense.value_or(sense) == sense) {
+                choices.push_back({boresight, reference, sense});
+            }
+        }
+    }
+    if (choices.empty()) {
+        throw InputError("the co-polar axis must not lie along the boresight");
+    }
+    // Of equals, the first.
+    return std::ranges::max(choices, [&](const Polarisation& a, const Polarisation& b) {
+        return (1 + 1e-3) * std::abs(a.parts(peak, field)[0]) < std::abs(b.parts(peak, field)[0]);
+    });
+}
+
+/// The reference, carried from the boresight to a direction along their great circle.
+Vector3 carried(const Polarisation& polarisation, const Vector3& direction) {
+    const double closeness = 1 + dot(direction, polarisation.boresight);
+    return closeness < 1e-12
+               ? -1 * polarisation.reference
+               : polarisation.reference - dot(direction, polarisation.reference) / closeness *
+                                              (direction + polarisation.boresight);
+}
+
+/// `power` goes once round the circle, with the peak in the middle and both ends at the back.
+void measure(Cut& cut, const std::vector<double>& power) {
+    const auto count = std::ssize(power) - 1;
+    const auto at = [&](std::ptrdiff_t offset) {
+        return std::sqrt(power[(offset + 3 * count / 2) % count] / power[count / 2]);
+    };
+    std::array<std::ptrdiff_t, 2> minima{};
+    double width = 0;
+    for (const int way : {-1, 1}) {
+        std::ptrdiff_t step = 1;
+        for (; step < count && !(at(way * step) < std::sqrt(0.5)); ++step) {
+        }
+        if (step == count) {
+            return;
+        }
+        const double before = at(way * (step - 1));
+        width +=
+            static_cast<double>(step - 1) + (before - std::sqrt(0.5)) / (before - at(way * step));
+        for (; step < count && at(way * (step + 1)) < at(way * step); ++step) {
+        }
+        minima[(way + 1) / 2] = step;
+    }
+    cut.beam_width = 360 * width / static_cast<double>(count);
+    for (std::ptrdiff_t step = minima[1] + 1; step < count - minima[0]; ++step) {
+        if (at(step) > 1e-6) {
+            cut.sidelobe_db = std::max(cut.sidelobe_db.value_or(floor_db), 2 * decibels(at(step)));
+        }
+    }
+}
+
+Cut cut_through(const Pattern& pattern, const Figures& figures, const Vector3& tangent) {
+    const int count = std::max(720, 8 * pattern.degree());
+    Cut cut;
+    std::vector<Point> directions;
+    for (int index = 0; index <= count; ++index) {
+        const double angle = cut.angles.emplace_back(360.0 * index / count - 180) * pi / 180;
+        directions.push_back(point(std::cos(angle) * figures.peak + std::sin(angle) * tangent));
+    }
+    std::vector<double> power;
+    for (const FieldVector& field : pattern(directions)) {
+        const auto [co, cross] =
+            figures.polarisation.parts(vector(directions[power.size()]), field);
+        cut.co.push_back(pattern.directivity(std::norm(co)));
+        cut.cross.push_back(pattern.directivity(std::norm(cross)));
+        power.push_back(squared(field));
+    }
+    measure(cut, power);
+    return cut;
+}
+
+} // namespace
+
+double decibels(double power_ratio) {
+    return power_ratio > 0 ? std::max(floor_db, 10 * std::log10(power_ratio)) : floor_db;
+}
+
+std::array<Phasor, 2> Polarisation::parts(const Vector3& direction,
+                                          const FieldVector& field) const {
+    const Vector3 first = carried(*this, direction);
+    const Phasor co = component(field, first);
+    const Phasor other = component(field, cross(direction, first));
+    if (sense == Sense::linear) {
+        return {co, other};
+    }
+    const Phasor turned = Phasor(0, sense == Sense::right ? 1 : -1) * other;
+    return {(co + turned) / std::numbers::sqrt2, (co - turned) / std::numbers::sqrt2};
+}
+
+Figures figures_of(const Pattern& pattern, const Preference& preference) {
+    const Grid grid(pattern);
+    const Top top = find_peak(pattern, grid);
+    const Point peak = direction(top.theta, top.phi);
+    const FieldVector field = pattern({&peak, 1})[0];
+    Figures figures{pattern.directivity(top.power), vector(peak),
+                    choose(preference, vector(peak), field)};
+    const Vector3 along = carried(figures.polarisation, figures.peak);
+    figures.cuts = {cut_through(pattern, figures, along),
+                    cut_through(pattern, figures, cross(figures.peak, along))};
+    double crossed = std::norm(figures.polarisation.parts(figures.peak, field)[1]);
+    for (std::size_t index = 0; const FieldVector& other : grid.fields) {
+        if (const Vector3 towards = vector(grid.directions[index++]);
+            squared(other) >= top.power / 2 && dot(towards, figures.peak) > 0) {
+            crossed = std::max(crossed, std::norm(figures.polarisation.parts(towards, other)[1]));
+        }
+    }
+    figures.cross_polar_db = decibels(crossed / top.power);
+    const auto [right, left] =
+        Polarisation{figures.peak, along, Sense::right}.parts(figures.peak, field);
+    figures.axial_ratio_db = -decibels(
+        std::pow((std::abs(right) - std::abs(left)) / (std::abs(right) + std::abs(left)), 2));
+    return figures;
+}
+
+} // namespace telar::antenna
