@@ -28,6 +28,12 @@ int main(int count, char** arguments) try {
                        acoustics_field()});
     entries.push_back({"acoustics", "refine", "Repair a mesh, and cut it finer for a frequency",
                        acoustics_refine()});
+    entries.push_back({"antenna", "reconstruct",
+                       "Currents, pattern and fields from a near-field scan",
+                       antenna_reconstruct()});
+    entries.push_back({"antenna", "image",
+                       "The outline of metal objects from their scattered fields",
+                       antenna_image()});
     entries.push_back(
         {"nbody", "forces", "Accelerations and potentials of point masses", nbody_forces()});
     entries.push_back({"nbody", "run", "Evolve point masses under their own gravity", nbody_run()});

@@ -2,7 +2,8 @@
 app_inputs = static_library('inputs', 'common/words.cpp', 'common/frequencies.cpp',
                             'acoustics/solution_file.cpp', 'acoustics/values.cpp',
                             'gravity/dems.cpp', 'gravity/models.cpp', 'gravity/plausible.cpp',
-                            'gravity/stations.cpp', dependencies: [telar, fmt])
+                            'gravity/stations.cpp', 'antenna/layout.cpp', 'antenna/quantities.cpp',
+                            'antenna/scan_file.cpp', dependencies: [telar, fmt])
 app_sources = files('bench.cpp', 'demo.cpp', 'info.cpp', 'main.cpp', 'common/command.cpp',
                     'common/job.cpp', 'common/report.cpp', 'gravity/forward.cpp', 'gravity/survey.cpp')
 app_sources += files('gravity/invert.cpp', 'gravity/landscape.cpp', 'gravity/observations.cpp',
@@ -16,6 +17,8 @@ app_sources += files(
   'acoustics/mesh2hrtf/grids.cpp', 'acoustics/mesh2hrtf/input.cpp', 'acoustics/mesh2hrtf/log.cpp',
   'acoustics/mesh2hrtf/model.cpp', 'acoustics/mesh2hrtf/output.cpp', 'acoustics/mesh2hrtf/reader.cpp',
   'acoustics/mesh2hrtf/run.cpp')
+app_sources += files('antenna/fitting.cpp', 'antenna/image.cpp', 'antenna/outputs.cpp', 'antenna/reconstruct.cpp',
+                     'antenna/shape.cpp', 'antenna/summary.cpp')
 app_sources += files('common/interruptions.cpp', 'nbody/checkpoint.cpp', 'nbody/convert.cpp', 'nbody/forces.cpp',
                      'nbody/input.cpp', 'nbody/logbook.cpp', 'nbody/pace.cpp', 'nbody/run.cpp', 'nbody/voyage.cpp')
 if host_machine.cpu_family() == 'x86_64'

@@ -71,28 +71,43 @@ struct Path {
     Vector<V> gap; ///< From the source.
     Complex<V> parallel, radial, crossed;
 
-    TELAR_PORTABLE static Path across(const Vector<V>& gap) {
+    /// The three stages that make a path. A core takes each over a batch of paths, as their chains
+    /// of dependent steps are too long to overlap otherwise.
+    TELAR_PORTABLE void span(const Vector<V>& from, const Vector<V>& to) {
+        gap = to - from;
+        V square = dot(gap, gap);
+        V inverse = simd::rsqrt(square);
+        crossed = {inverse, square * inverse};
+    }
+    TELAR_PORTABLE void turn() { parallel = simd::phasor(-crossed.im); }
+    TELAR_PORTABLE void weigh() {
         using T = simd::Scalar<V>;
-        const V square = dot(gap, gap);
-        const V inverse = simd::rsqrt(square);
-        const V t = V(T(0.5 / std::numbers::pi)) * inverse;
-        const Complex<V> g = t * conjugate(simd::phasor(square * inverse));
-        const Complex<V> curl{g.re + t * g.im, g.im - t * g.re};
-        const Complex<V> parallel = curl - (t * t) * g;
-        return {gap, parallel, (V(-3) * inverse * inverse) * (parallel - V(T(2.0 / 3)) * g),
-                inverse * curl};
+        V inverse = crossed.re;
+        V t = V(T(0.5 / std::numbers::pi)) * inverse;
+        Complex<V> g = t * parallel;
+        Complex<V> curl{g.re + t * g.im, g.im - t * g.re};
+        parallel = curl - (t * t) * g;
+        radial = (V(-3) * inverse * inverse) * (parallel - V(T(2.0 / 3)) * g);
+        crossed = inverse * curl;
     }
 
     /// Adds E of an electric dipole, or ηH of a magnetic one.
     TELAR_PORTABLE void add_like(Triple<V>& field, const Triple<V>& dipole) const {
-        unroll<3>([&](auto axis) { field[axis].add(parallel, dipole[axis]); });
-        add_along(field, gap, radial * along(gap, dipole));
+        Complex<V> lengthwise = radial * along(gap, dipole);
+        if constexpr (simd::width<V> == 1) {
+            unroll<3>([&](auto axis) { field[axis].add(parallel, dipole[axis]); });
+            add_along(field, gap, lengthwise);
+        } else { // a core has adders to spare, and a shorter chain then leads from sum to sum
+            Triple<V> own{parallel * dipole[0], parallel * dipole[1], parallel * dipole[2]};
+            add_along(own, gap, lengthwise);
+            unroll<3>([&](auto axis) { field[axis] = field[axis] + own[axis]; });
+        }
     }
 
     /// Adds ηH of an electric dipole if `Sign` is 1, and E of a magnetic one if it is −1.
     template <int Sign>
     TELAR_PORTABLE void add_unlike(Triple<V>& field, const Triple<V>& dipole) const {
-        const Triple<V> curl = turned(gap, dipole);
+        Triple<V> curl = turned(gap, dipole);
         unroll<3>([&](auto axis) {
             field[axis].add(Sign > 0 ? crossed : Complex<V>{-crossed.re, -crossed.im}, curl[axis]);
         });

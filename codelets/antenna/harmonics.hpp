@@ -167,9 +167,9 @@ struct Synthesise {
                         return turns[std::min(points.begin + at, points.end - 1)];
                     });
                     Sums<V, 1, 1> sums(1);
-                    sums.add(
+                    sums.add_waves(
                         {0, degrees.top + 1},
-                        [&](std::uint32_t m) { return simd::phasor(V(static_cast<T>(m)) * turn); },
+                        [&](std::uint32_t m) { return V(static_cast<T>(m)) * turn; },
                         [&](Triples<V, 1>& sum, const Complex<V>& phasor, std::uint32_t m, int) {
                             unroll<6>([&](auto k) {
                                 const T* number = own + (2 * k * degrees.width() + m);
@@ -222,9 +222,9 @@ struct Analyse {
                 const std::uint32_t vector = index / rings;
                 const V order = simd::by_lane<V>([&](std::uint32_t lane) { return m + lane; });
                 Sums<V, 2, 1> sums(1);
-                sums.add(
+                sums.add_waves(
                     m <= degrees.top ? members[first + index % rings] : Run{},
-                    [&](std::uint32_t point) { return simd::phasor(order * V(turns[point])); },
+                    [&](std::uint32_t point) { return order * V(turns[point]); },
                     [&, kind = vector % degrees.kinds, side = vector / degrees.kinds](
                         Triples<V, 2>& sum, const Complex<V>& phasor, std::uint32_t point, int) {
                         const Triple<T>& value = values(point, side).part[kind];

@@ -69,11 +69,11 @@ struct Aggregate {
             for_pieces(dipoles, part_of(members[work.share.groups.begin + cell], part, parts),
                        [&](const Dual<T>* rows, Run piece) {
                            const Place<T>* sites = &places[piece.begin];
-                           sums.add(
+                           sums.add_waves(
                                {0, piece.size()},
                                [&](std::uint32_t site) {
                                    const Place<T> at = sites[site];
-                                   return simd::phasor(dot(pair.direction, at.template as<V>()));
+                                   return dot(pair.direction, at.template as<V>());
                                },
                                [&](Triples<V, 2>& sum, const Complex<V>& phasor, std::uint32_t site,
                                    int slot) {
@@ -217,14 +217,14 @@ struct Disaggregate {
                     unroll<2>([&](auto image) {
                         const std::uint32_t begin = image * spectrum.plane();
                         Vector<V> mirrored = waves::mirror(at, image);
-                        sums.add(
+                        sums.add_waves(
                             {std::max(wanted.begin, begin),
                              std::min(wanted.end, begin + spectrum.plane())},
                             [&](std::uint32_t pair) {
                                 const Vector<T> direction{vectors(0, pair - begin),
                                                           vectors(1, pair - begin),
                                                           vectors(2, pair - begin)};
-                                return simd::phasor(dot(direction.template as<V>(), mirrored));
+                                return dot(direction.template as<V>(), mirrored);
                             },
                             [&](Triples<V, Kinds>& sum, const Complex<V>& phasor,
                                 std::uint32_t pair, int slot) {

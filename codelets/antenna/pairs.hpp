@@ -67,16 +67,18 @@ struct AddPairs {
                 Sums<V, Fields, Sides> sums(static_cast<int>(sides - side));
                 const auto add_piece = [&](const Dual<T>* rows, Run piece) {
                     const Place<T>* places = &tables.sources[piece.begin];
-                    sums.add(
+                    sums.template add<Path<V>>(
                         {0, piece.size()},
-                        [&](std::uint32_t source) {
-                            const Place<T> from = places[source];
-                            return Path<V>::across(at - from.template as<V>());
-                        },
                         [&](Triples<V, Fields>& sum, const Path<V>& path, std::uint32_t source,
                             int slot) {
                             path.template add<Kinds>(sum, rows[source * sides + side + slot]);
-                        });
+                        },
+                        [&](Path<V>& path, std::uint32_t source) {
+                            const Place<T> from = places[source];
+                            path.span(from.template as<V>(), at);
+                        },
+                        [](Path<V>& path, std::uint32_t) { path.turn(); },
+                        [](Path<V>& path, std::uint32_t) { path.weigh(); });
                 };
                 for (std::uint32_t run = tables.starts[group]; run < tables.starts[group + 1];
                      ++run) {
@@ -147,8 +149,11 @@ struct FillMatrix {
                 const Dual<T> dipoles = driven(frames[port], feeds, site, [&](std::size_t channel) {
                     return Complex<T>{T(channel == driven_channel ? 1 : 0), 0};
                 });
-                Path<V>::across(at - places[port * feeds.rows + site].template as<V>())
-                    .template add<2>(fields, dipoles);
+                Path<V> path;
+                path.span(places[port * feeds.rows + site].template as<V>(), at);
+                path.turn();
+                path.weigh();
+                path.template add<2>(fields, dipoles);
             }
             unroll<2>([&](auto kind) {
                 for_lanes(

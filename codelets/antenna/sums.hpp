@@ -90,15 +90,19 @@ struct Sums {
         }
     }
 
-    /// Calls `term(sums, factor(index), index, slot)` for every index and slot.
-    template <class Factor, class Term>
-    TELAR_PORTABLE void add(Run indices, Factor factor, Term term) {
+    /// Calls `term(sums, factor, index, slot)` for every index and slot, once each `stage(factor,
+    /// index)` has made the factor.
+    template <class Factor, class Term, class... Stages>
+    TELAR_PORTABLE void add(Run indices, Term term, Stages... stages) {
         for (std::uint32_t first = indices.begin; first < indices.end; first += batch) {
             const std::uint32_t count = batch == 1 ? 1 : std::min(+batch, indices.end - first);
-            std::array<decltype(factor(0)), batch> factors;
-            for (std::uint32_t at = 0; at < count; ++at) {
-                factors[at] = factor(first + at);
-            }
+            std::array<Factor, batch> factors;
+            const auto prepare = [&](auto stage) {
+                for (std::uint32_t at = 0; at < count; ++at) {
+                    stage(factors[at], first + at);
+                }
+            };
+            (prepare(stages), ...);
             for_slots([&](int slot) {
                 Triples<V, Count> own = values[slot];
                 for (std::uint32_t at = 0; at < count; ++at) {
@@ -107,6 +111,15 @@ struct Sums {
                 values[slot] = own;
             });
         }
+    }
+
+    /// The same where the factor is the phasor of `turns(index)`.
+    template <class Turns, class Term>
+    TELAR_PORTABLE void add_waves(Run indices, Turns turns, Term term) {
+        add<Complex<V>>(
+            indices, term,
+            [&](Complex<V>& factor, std::uint32_t index) { factor.re = turns(index); },
+            [](Complex<V>& factor, std::uint32_t) { factor = simd::phasor(factor.re); });
     }
 
     int live;

@@ -1,6 +1,6 @@
 sources += files('fields.cpp', 'header.cpp', 'module.cpp', 'output.cpp', 'picture.cpp',
                    'raster.cpp', 'table.cpp', 'text.cpp', 'trace.cpp', 'ubc.cpp', 'unit.cpp')
-sources += files('mesh.cpp', 'projection.cpp', 'ubc_survey.cpp', 'vtk.cpp')
+sources += files('grasp.cpp', 'mesh.cpp', 'projection.cpp', 'ubc_survey.cpp', 'vtk.cpp')
 subdir('mesh')
 io_modules = {
   'gdal': files('gdal/drivers.cpp', 'gdal/project.cpp', 'gdal/read.cpp', 'gdal/text_grid.cpp',

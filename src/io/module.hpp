@@ -33,6 +33,7 @@ const Projector* telar_projector();
 void telar_draw_map(const Map& map, std::ostream& png);
 void telar_draw_surface(const SurfaceLevels& picture, std::ostream& png);
 void telar_draw_polar(const PolarLevels& picture, std::ostream& png);
+void telar_draw_charts(const Charts& charts, std::ostream& png);
 void telar_draw_snapshot(const Snapshot& snapshot, std::ostream& png);
 void telar_inspect_hdf5(const std::filesystem::path& path, GadgetHeader& header);
 void telar_read_hdf5(const std::filesystem::path& path, const GadgetHeader& header, Bodies& bodies,

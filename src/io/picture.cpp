@@ -74,6 +74,13 @@ void write_polar(const std::filesystem::path& png, const PolarLevels& picture) {
     draw("telar_draw_polar", png, picture);
 }
 
+void write_charts(const std::filesystem::path& png, const Charts& charts) {
+    for (const CurvePanel& panel : charts.panels) {
+        check_curves(panel.curves);
+    }
+    draw("telar_draw_charts", png, charts);
+}
+
 void write_snapshot(const std::filesystem::path& png, const Snapshot& snapshot) {
     if (!snapshot.bodies || snapshot.bodies->positions.size() != snapshot.bodies->size()) {
         throw InputError("a snapshot needs bodies, with a position for each mass");

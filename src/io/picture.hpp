@@ -63,6 +63,14 @@ struct CurvePanel {
     std::vector<Curve> curves{};
 };
 
+struct Charts {
+    std::string title;
+    std::vector<CurvePanel> panels{};
+};
+
+/// Draws the panels one below the other.
+void write_charts(const std::filesystem::path& png, const Charts& charts);
+
 struct Snapshot {
     std::string title;
     const Bodies* bodies = nullptr;

@@ -127,6 +127,23 @@ void write_vtu(const fs::path& path, std::span<const Box> boxes,
                 [](Arrays&) {});
 }
 
+void write_vti(const fs::path& path, const Point& first, double step,
+               const std::array<std::size_t, 3>& shape, std::span<const CellArray> arrays) {
+    write_xml(path, "ImageData", [&](Printer& out) {
+        Arrays data(out);
+        out.text("<ImageData WholeExtent=\"0 {0} 0 {1} 0 {2}\" Origin=\"{3} {4} {5}\" "
+                 "Spacing=\"{6} {6} {6}\">\n"
+                 "<Piece Extent=\"0 {0} 0 {1} 0 {2}\">\n<PointData>\n",
+                 shape[0] - 1, shape[1] - 1, shape[2] - 1, first[0], first[1], first[2], step);
+        for (const CellArray& array : arrays) {
+            data.declare("Float64", fmt::format("Name=\"{}\"", escaped(array.name)),
+                         shape[0] * shape[1] * shape[2], std::cref(array.value));
+        }
+        out.text("</PointData>\n</Piece>\n</ImageData>\n");
+        data.append();
+    });
+}
+
 void write_pvd(const fs::path& path, std::span<const SeriesEntry> entries) {
     const fs::path folder = fs::absolute(path).parent_path();
     write_xml(path, "Collection", [&](Printer& out) {

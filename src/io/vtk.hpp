@@ -23,6 +23,10 @@ void write_vtu(const std::filesystem::path& path, const Mesh& mesh,
 void write_vtu(const std::filesystem::path& path, std::span<const Box> boxes,
                std::span<const CellArray> arrays);
 
+/// A VTK volume with a value at each point of a grid, along whose x the index runs fastest.
+void write_vti(const std::filesystem::path& path, const Point& first, double step,
+               const std::array<std::size_t, 3>& shape, std::span<const CellArray> arrays);
+
 struct SeriesEntry {
     double value = 0; ///< What ParaView shows as the time: a frequency, say.
     std::filesystem::path file;

@@ -18,25 +18,27 @@ std::vector<Phasor> both_fields(Runtime& runtime, const Surface& surface, const 
     return radiate(runtime, link, {tolerance}, unknowns_of(surface, {&currents, 1}));
 }
 
-/// For each point, whether the currents give the field there.
-std::vector<char> judge(const Crew& crew, const Surface& surface, const Currents& currents,
-                        std::span<const Point> points) {
-    std::vector<char> valid(points.size());
+enum class Trust : char { none, rough, full };
+
+/// What the currents give at each point.
+std::vector<Trust> judge(const Crew& crew, const Surface& surface, const Currents& currents,
+                         std::span<const Point> points) {
+    std::vector<Trust> trusts(points.size(), Trust::full);
     std::vector<std::size_t> close;
-    const double reach = 0.99 * surface.side;
+    const double reach = 4 * surface.side * surface.side;
     for (std::size_t index = 0; const Point& at : points) {
         if (!(length(vector(at)) < 1e15)) {
             throw InputError("a field point is not finite");
         }
-        valid[index] = static_cast<char>(
-            !currents.front || dot(*currents.front, vector(at) - surface.facets[0].position) > 0);
-        if (valid[index] != 0 && squared_gap(surface.bounds, {at, at}) < reach * reach) {
+        if (currents.front && dot(*currents.front, vector(at) - surface.facets[0].position) <= 0) {
+            trusts[index] = Trust::none;
+        } else if (squared_gap(surface.bounds, {at, at}) < reach) {
             close.push_back(index);
         }
         ++index;
     }
     if (close.empty()) {
-        return valid;
+        return trusts;
     }
     std::vector<Point> centroids(surface.facets.size());
     std::ranges::transform(surface.facets, centroids.begin(),
@@ -50,17 +52,22 @@ std::vector<char> judge(const Crew& crew, const Surface& surface, const Currents
     crew.share(close.size(), 256, [&](Range range) {
         for (const std::size_t index : std::span(close).subspan(range.begin, range.size())) {
             const Box here{points[index], points[index]};
-            bool clear = !surface.closed || locate(points[index]).side == Side::outside;
-            tree.search(here, reach * reach, [&](Range facets, double) {
+            double least = reach;
+            tree.search(here, reach, [&](Range facets, double) {
                 for (std::size_t at = facets.begin; at < facets.end; ++at) {
-                    clear = clear && squared_gap(here, box_of(at)) >= reach * reach;
+                    least = std::min(least, squared_gap(here, box_of(at)));
                 }
-                return clear ? reach * reach : -1;
+                return least;
             });
-            valid[index] = static_cast<char>(clear);
+            if (least < reach / 4.1 ||
+                (surface.closed && locate(points[index]).side != Side::outside)) {
+                trusts[index] = Trust::none;
+            } else if (least < reach) {
+                trusts[index] = Trust::rough;
+            }
         }
     });
-    return valid;
+    return trusts;
 }
 
 } // namespace
@@ -68,23 +75,23 @@ std::vector<char> judge(const Crew& crew, const Surface& surface, const Currents
 Fields near_field(Runtime& runtime, const Surface& surface, const Currents& currents,
                   std::span<const Point> points, double tolerance) {
     check_currents(surface, currents);
-    const std::vector<char> valid = judge(Crew(runtime), surface, currents, points);
+    const std::vector<Trust> trusts = judge(Crew(runtime), surface, currents, points);
     std::vector<Pose> poses;
     for (std::size_t index = 0; index < points.size(); ++index) {
-        if (valid[index] != 0) {
+        if (trusts[index] != Trust::none) {
             poses.push_back({vector(points[index])});
         }
     }
     const std::vector<Phasor> values = both_fields(runtime, surface, currents, poses, 3, tolerance);
-    Fields fields{std::vector<FieldVector>(points.size()),
-                  std::vector<FieldVector>(points.size()),
-                  {valid.begin(), valid.end()}};
-    for (std::size_t index = 0, at = 0; index < points.size();
-         at += fields.valid[index++] ? 6 : 0) {
-        for (std::size_t axis = 0; axis < 3 && fields.valid[index]; ++axis) {
-            fields.electric[index][axis] = values[at + axis];
-            fields.magnetic[index][axis] = -values[at + 3 + axis] / impedance;
+    Fields fields{
+        std::vector<FieldVector>(points.size()), std::vector<FieldVector>(points.size()), {}};
+    for (std::size_t at = 0; const Trust trust : trusts) {
+        for (std::size_t axis = 0; axis < 3 && trust != Trust::none; ++axis) {
+            fields.electric[fields.valid.size()][axis] = values[at + axis];
+            fields.magnetic[fields.valid.size()][axis] = -values[at + 3 + axis] / impedance;
         }
+        at += trust == Trust::none ? 0 : 6;
+        fields.valid.push_back(trust == Trust::full);
     }
     return fields;
 }

@@ -8,8 +8,8 @@ namespace telar::antenna {
 struct Fields {
     std::vector<FieldVector> electric; ///< V/m.
     std::vector<FieldVector> magnetic; ///< A/m.
-    /// False where the currents say nothing of the true field, and the values are zero: on or
-    /// inside a closed surface, behind an aperture, or within a facet's side of a centroid.
+    /// False within two facets' sides of a centroid. Within one side, inside a closed surface and
+    /// behind an aperture the currents say nothing of the true field, and the values are zero too.
     std::vector<bool> valid;
 };
 

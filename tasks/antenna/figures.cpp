@@ -167,7 +167,7 @@ void measure(Cut& cut, const std::vector<double>& power) {
 Cut cut_through(const Pattern& pattern, const Figures& figures, const Vector3& tangent) {
     const int count = std::max(720, 8 * pattern.degree());
     Cut cut;
-    std::vector<Point> directions;
+    std::vector<Point>& directions = cut.directions;
     for (int index = 0; index <= count; ++index) {
         const double angle = cut.angles.emplace_back(360.0 * index / count - 180) * pi / 180;
         directions.push_back(point(std::cos(angle) * figures.peak + std::sin(angle) * tangent));

@@ -18,7 +18,8 @@ struct Polarisation {
 
 /// A great circle through the peak.
 struct Cut {
-    std::vector<double> angles;    ///< From the peak, in degrees from −180 to 180.
+    std::vector<double> angles; ///< From the peak, in degrees from −180 to 180.
+    std::vector<Point> directions;
     std::vector<double> co, cross; ///< The directivities of the two parts.
     /// Between the points of half the peak's power, in degrees; none if it never falls so far.
     std::optional<double> beam_width{};

@@ -27,8 +27,7 @@ Demand demand_of(const ReconstructOptions& options) {
 
 void check_input(const Surface& surface, std::span<const Scan> scans,
                  const ReconstructOptions& options) {
-    krylov::check(options.solver);
-    check_demand(demand_of(options));
+    check_options(options);
     for (const Scan& scan : scans) {
         check_scan(scan);
         if (const auto sample = sample_inside(surface, scan)) {
@@ -235,6 +234,11 @@ void require_same(Runtime& runtime, const Surface& surface, std::span<const Scan
 }
 
 } // namespace
+
+void check_options(const ReconstructOptions& options) {
+    krylov::check(options.solver);
+    check_demand(demand_of(options));
+}
 
 std::vector<Reconstruction> reconstruct(Runtime& runtime, const Surface& surface,
                                         std::span<const Scan> scans,

@@ -21,6 +21,9 @@ struct ReconstructOptions {
     std::function<void(double share_done, int iteration, double residual)> on_progress{};
 };
 
+/// Throws InputError if an option is out of its range.
+void check_options(const ReconstructOptions& options);
+
 /// The currents for one illumination, and how well they explain it.
 struct Fit {
     Currents currents;

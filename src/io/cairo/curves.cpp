@@ -1,4 +1,5 @@
 #include <telar/io/cairo/curves.hpp>
+#include <telar/io/module.hpp>
 
 #include <cmath>
 
@@ -86,6 +87,19 @@ void draw_curves(Canvas& canvas, Rectangle area, const CurvePanel& panel) {
     canvas.outline(area);
     canvas.text(panel.title, {area.x(0.5), area.y(1) - 24}, {.size = 24}, area.width);
     draw_legend(canvas, area, panel.curves);
+}
+
+void telar_draw_charts(const Charts& charts, std::ostream& png) {
+    Rectangle area{left_margin, title_height + top_margin, 1100, 400};
+    const int width = area.right() + bar_margin;
+    const int step = top_margin + area.height + bottom_margin;
+    Canvas canvas(width, title_height + step * static_cast<int>(charts.panels.size()));
+    draw_title(canvas, charts.title, width);
+    for (const CurvePanel& panel : charts.panels) {
+        draw_curves(canvas, area, panel);
+        area.top += step;
+    }
+    canvas.write_png(png);
 }
 
 } // namespace telar::io
