@@ -97,11 +97,13 @@ TEST_SUITE("harness") {
                     tool),
                 "1 GPU", filter);
         };
-        // In parts, each within a command's two minutes. The acoustic kernels share no memory
-        // between threads, and take longer under racecheck.
+        // In parts, each within a command's two minutes. The acoustic and antenna kernels share no
+        // memory between threads, and take longer under racecheck.
         check("memcheck", "'--source-file=*acoustics*'");
-        for (const char* part : {"'--source-file=*gravity*'", "'--source-file=*nbody*'",
-                                 "'--source-file-exclude=*gravity*,*nbody*,*acoustics*'"}) {
+        check("memcheck", "'--source-file=*antenna*'");
+        for (const char* part :
+             {"'--source-file=*gravity*'", "'--source-file=*nbody*'",
+              "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*'"}) {
             check("memcheck", part);
             check("racecheck", part);
         }

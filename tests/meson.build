@@ -28,7 +28,10 @@ test_sources += files('io/bodies_test.cpp', 'io/bodies_binary_test.cpp', 'io/met
                       'io/snapshot_test.cpp', '../src/io/cairo/projection.cpp')
 test_sources += files('apps/nbody_test.cpp', 'tasks/nbody/forces_test.cpp', 'tasks/nbody/reference_test.cpp',
                       'tasks/nbody/run_test.cpp')
-test_sources += files('tasks/antenna/operator_test.cpp', 'tasks/blocks/least_squares_test.cpp')
+test_sources += files('tasks/antenna/geometry_test.cpp', 'tasks/antenna/operator_test.cpp',
+                      'tasks/antenna/pattern_test.cpp', 'tasks/antenna/reconstruct_test.cpp',
+                      'tasks/antenna/reference_test.cpp', 'apps/antenna_inputs_test.cpp', 'apps/antenna_test.cpp',
+                      'tasks/blocks/least_squares_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

@@ -60,8 +60,7 @@ void add_slices(io::Map& map, const Voxels& voxels, const Levels& levels) {
     for (const auto [right, up, across] :
          std::array<std::array<int, 3>, 3>{{{0, 1, 2}, {0, 2, 1}, {1, 2, 0}}}) {
         io::MapPanel panel{
-            fmt::format("{}, {} = {:.4g} m", levels.name, "xyz"[across],
-                        std::abs(peak[across]) < 1e-9 * voxels.step ? 0 : peak[across]),
+            fmt::format("{}, {} = {:.4g} m", levels.name, "xyz"[across], peak[across]),
             "dB",
             {},
             {},
@@ -186,7 +185,7 @@ class AntennaImage final : public Command {
             }
         }
         if (is_volume()) {
-            io::write_vti(output_, voxels.first, voxels.step, voxels.shape, arrays);
+            io::write_vti(output_, voxels[0], voxels.step, voxels.shape, arrays);
         } else if (!output_.empty()) {
             io::write_file(output_, [&](std::ostream& stream) {
                 io::write_table(

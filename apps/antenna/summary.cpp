@@ -14,7 +14,9 @@ using antenna::decibels;
 /// θ and φ in degrees, with φ from 0 to below 360.
 std::array<double, 2> angles_of(const Vector3& direction) {
     constexpr double radian = 180 / std::numbers::pi;
-    const double phi = radian * std::atan2(direction.y, direction.x);
+    const double phi = std::hypot(direction.x, direction.y) < 1e-4
+                           ? 0
+                           : radian * std::atan2(direction.y, direction.x);
     return {radian * std::atan2(std::hypot(direction.x, direction.y), direction.z),
             phi < -0.005 ? phi + 360 : std::max(0.0, phi)};
 }
@@ -121,11 +123,17 @@ void draw_cuts(const Path& png, const Radiated& result) {
 }
 
 void draw_currents(const Path& png, const antenna::Surface& surface, const Radiated& result) {
+    Mesh mesh{surface.mesh.vertices, surface.mesh.triangles};
+    const std::size_t count = mesh.triangles.size();
+    for (const auto [a, b, c] :
+         std::span(surface.mesh.triangles).first(surface.closed ? 0 : count)) {
+        mesh.triangles.push_back({a, c, b}); // an open surface shows its back too
+    }
     io::SurfaceLevels picture{title_of("Equivalent currents √(|ηJ|² + |M|²)", result),
-                              "dB re 1 V/m", &surface.mesh,
-                              std::vector<double>(surface.mesh.triangles.size())};
+                              "dB re 1 V/m", &mesh, std::vector<double>(mesh.triangles.size())};
     for (std::size_t triangle = 0; double& level : picture.levels) {
-        const auto& [ju, jv, mu, mv] = result.currents.densities[surface.mesh.face(triangle++)];
+        const auto& [ju, jv, mu, mv] =
+            result.currents.densities[surface.mesh.face(triangle++ % count)];
         level = decibels(antenna::impedance * antenna::impedance * (std::norm(ju) + std::norm(jv)) +
                          std::norm(mu) + std::norm(mv));
     }

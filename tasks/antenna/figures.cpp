@@ -39,7 +39,8 @@ struct Grid {
 };
 
 struct Top {
-    double power, theta, phi;
+    double power;
+    Vector3 direction;
 };
 
 /// The grid's highest local maxima. A pole counts once.
@@ -51,7 +52,7 @@ std::vector<Top> candidates(const Grid& grid) {
             if (row % grid.rows == 0 ||
                 power >= std::max({grid.power(row - 1, column), grid.power(row + 1, column),
                                    grid.power(row, column - 1), grid.power(row, column + 1)})) {
-                tops.push_back({power, row * grid.step, column * grid.step});
+                tops.push_back({power, vector(grid.directions[row * 2 * grid.rows + column])});
             }
         }
     }
@@ -61,41 +62,67 @@ std::vector<Top> candidates(const Grid& grid) {
     return tops;
 }
 
-/// Zooms in on each candidate, by a factor of four in a round.
-Top find_peak(const Pattern& pattern, const Grid& grid) {
-    constexpr int reach = 4;
-    constexpr std::size_t side = 2 * reach + 1;
-    std::vector<Top> tops = candidates(grid);
-    for (int round = 1; round <= 5; ++round) {
-        const double step = grid.step / std::pow(reach, round);
-        std::vector<Top> tried;
-        std::vector<Point> directions;
-        for (const Top& top : tops) {
-            const double around = std::min(20.0, step / std::abs(std::sin(top.theta * pi / 180)));
-            for (int index = 0; std::cmp_less(index, side * side); ++index) {
-                const auto [row, column] = std::div(index, side);
-                tried.push_back(
-                    {0, top.theta + step * (row - reach), top.phi + around * (column - reach)});
-                directions.push_back(direction(tried.back().theta, tried.back().phi));
-            }
-        }
-        for (std::size_t index = 0; const FieldVector& field : pattern(directions)) {
-            tried[index].power = squared(field);
-            Top& top = tops[index / (side * side)];
-            // Rounding must not move a peak that lies on the grid.
-            top = tried[index].power > (1 + 1e-9) * top.power ? tried[index] : top;
-            ++index;
-        }
-        if (round == 2) {
-            tops = {std::ranges::max(tops, {}, &Top::power)};
-        }
-    }
-    return tops[0];
-}
-
 Vector3 across(const Vector3& vector, const Vector3& axis) {
     const Vector3 rest = vector - dot(vector, axis) * axis;
     return length(rest) > 1e-6 ? 1 / length(rest) * rest : Vector3{};
+}
+
+/// The direction that lies so far along two tangents.
+Vector3 moved(const Vector3& from, double a, double b) {
+    const Vector3 u = across(std::abs(from.z) < 0.9 ? Vector3{0, 0, 1} : Vector3{1, 0, 0}, from);
+    const Vector3 to = from + a * u + b * cross(from, u);
+    return 1 / length(to) * to;
+}
+
+/// Newton's step towards the top of |F|, from its values on 3 × 3 points one apart. It leaves alone
+/// what is level, as a ring-shaped beam is along itself.
+std::array<double, 2> newton_step(std::span<const FieldVector> fields) {
+    const auto f = [&](int a, int b) { return std::sqrt(squared(fields[4 + 3 * a + b])); };
+    const double ga = (f(1, 0) - f(-1, 0)) / 2;
+    const double gb = (f(0, 1) - f(0, -1)) / 2;
+    const double level = 1e-10 * f(0, 0);
+    const double aa = 2 * f(0, 0) - f(1, 0) - f(-1, 0) + level;
+    const double bb = 2 * f(0, 0) - f(0, 1) - f(0, -1) + level;
+    const double ab = (f(1, -1) + f(-1, 1) - f(1, 1) - f(-1, -1)) / 4;
+    // Where the surface is not a cap, its bending is raised until it is.
+    const double lift = std::max(0.0, 2 * (std::hypot((aa - bb) / 2, ab) - (aa + bb) / 2));
+    const double determinant = (aa + lift) * (bb + lift) - ab * ab;
+    return determinant > 0 ? std::array{((bb + lift) * ga - ab * gb) / determinant,
+                                        ((aa + lift) * gb - ab * ga) / determinant}
+                           : std::array{0.0, 0.0};
+}
+
+/// Climbs from each candidate, and keeps the highest place that it meets.
+Top find_peak(const Pattern& pattern, const Grid& grid) {
+    const double spacing = grid.step * pi / 180 / 100;
+    std::vector<Top> climbers = candidates(grid);
+    Top best = climbers[0];
+    for (int round = 0; round < 12 && !climbers.empty(); ++round) {
+        std::vector<Point> directions;
+        for (const Top& climber : climbers) {
+            for (const int a : {-1, 0, 1}) {
+                for (const int b : {-1, 0, 1}) {
+                    directions.push_back(point(moved(climber.direction, a * spacing, b * spacing)));
+                }
+            }
+        }
+        const std::vector<FieldVector> fields = pattern(directions);
+        std::vector<Top> next;
+        for (std::size_t first = 0; const Top& climber : climbers) {
+            const double power = squared(fields[first + 4]);
+            // Rounding must not move a peak that lies on the grid.
+            best = power > (1 + 1e-9) * best.power ? Top{power, climber.direction} : best;
+            const auto [a, b] = newton_step(std::span(fields).subspan(first, 9));
+            if (const double size = std::hypot(a, b);
+                size > 0.01 && (round < 2 || power > 0.9 * best.power)) {
+                const double scale = spacing * std::min(1.0, 150 / size);
+                next.push_back({power, moved(climber.direction, scale * a, scale * b)});
+            }
+            first += 9;
+        }
+        climbers = std::move(next);
+    }
+    return best;
 }
 
 Polarisation choose(const Preference& preference, const Vector3& peak, const FieldVector& field) {
@@ -165,15 +192,14 @@ void measure(Cut& cut, const std::vector<double>& power) {
 }
 
 Cut cut_through(const Pattern& pattern, const Figures& figures, const Vector3& tangent) {
-    const int count = std::max(720, 8 * pattern.degree());
-    Cut cut;
-    std::vector<Point>& directions = cut.directions;
-    for (int index = 0; index <= count; ++index) {
-        const double angle = cut.angles.emplace_back(360.0 * index / count - 180) * pi / 180;
-        directions.push_back(point(std::cos(angle) * figures.peak + std::sin(angle) * tangent));
-    }
+    auto [directions, fields] = pattern.circle(-1 * figures.peak, -1 * tangent);
+    directions.push_back(directions[0]);
+    fields.push_back(fields[0]);
+    Cut cut{{}, directions, {}, {}};
     std::vector<double> power;
-    for (const FieldVector& field : pattern(directions)) {
+    for (const FieldVector& field : fields) {
+        cut.angles.push_back(
+            360 * static_cast<double>(power.size()) / static_cast<double>(fields.size() - 1) - 180);
         const auto [co, cross] =
             figures.polarisation.parts(vector(directions[power.size()]), field);
         cut.co.push_back(pattern.directivity(std::norm(co)));
@@ -205,7 +231,7 @@ std::array<Phasor, 2> Polarisation::parts(const Vector3& direction,
 Figures figures_of(const Pattern& pattern, const Preference& preference) {
     const Grid grid(pattern);
     const Top top = find_peak(pattern, grid);
-    const Point peak = direction(top.theta, top.phi);
+    const Point peak = point(top.direction);
     const FieldVector field = pattern({&peak, 1})[0];
     Figures figures{pattern.directivity(top.power), vector(peak),
                     choose(preference, vector(peak), field)};

@@ -118,16 +118,17 @@ Voxels Voxels::within(const Box& region, double step) {
                                          "above zero that cuts it into at most {} voxels",
                                          limit));
         }
-        voxels.first[axis] = region.centre(axis) - half * step;
+        voxels.centre[axis] = region.centre(axis);
         voxels.shape[axis] = 2 * static_cast<std::size_t>(half) + 1;
     }
     return voxels;
 }
 
 Point Voxels::operator[](std::size_t index) const {
-    Point at = first;
+    Point at = centre;
     for (int axis = 0; axis < 3; index /= shape[axis++]) {
-        at[axis] += step * static_cast<double>(index % shape[axis]);
+        at[axis] += step * (static_cast<double>(index % shape[axis]) -
+                            static_cast<double>(shape[axis] - 1) / 2);
     }
     return at;
 }

@@ -6,7 +6,7 @@ namespace telar::antenna {
 
 /// Points of a regular grid; x runs fastest.
 struct Voxels {
-    Point first{};
+    Point centre{};
     double step = 0;
     std::array<std::size_t, 3> shape{};
 

@@ -1,3 +1,4 @@
+#include <telar/codelets/blocks/fft.hpp>
 #include <telar/tasks/antenna/check.hpp>
 #include <telar/tasks/antenna/pattern.hpp>
 #include <telar/tasks/antenna/radiator.hpp>
@@ -43,8 +44,46 @@ std::vector<FieldVector> Pattern::operator()(std::span<const Point> directions) 
         })) {
         throw InputError("a direction must be a unit vector");
     }
-    std::vector<FieldVector> fields =
-        directions.empty() ? std::vector<FieldVector>() : evaluate(directions);
+    return directions.empty() ? std::vector<FieldVector>()
+                              : finish(directions, evaluate(directions));
+}
+
+std::pair<std::vector<Point>, std::vector<FieldVector>>
+Pattern::circle(const Vector3& start, const Vector3& tangent) const {
+    const auto round = [&](int count) {
+        std::vector<Point> directions(count);
+        for (int index = 0; index < count; ++index) {
+            directions[index] = point(std::cos(2 * pi * index / count) * start +
+                                      std::sin(2 * pi * index / count) * tangent);
+        }
+        return directions;
+    };
+    // On a circle the modes' sum is a trigonometric polynomial, which a few values fix.
+    const int few = smooth_length(2 * degree() + 1);
+    const int many = 2 * smooth_length(std::max(720, 16 * few));
+    const std::vector<FieldVector> values = evaluate(round(few));
+    std::vector<FieldVector> fields(many);
+    CoreLoops loops;
+    for (int axis = 0; axis < 3; ++axis) {
+        std::vector<Complex<double>> coarse(few);
+        std::vector<Complex<double>> fine(many);
+        std::ranges::transform(values, coarse.begin(), [&](const FieldVector& value) {
+            return std::bit_cast<Complex<double>>(value[axis] / (1.0 * few));
+        });
+        fft(loops, coarse.data(), {{1, 1, few}});
+        std::copy_n(coarse.begin(), degree() + 1, fine.begin());
+        std::copy_n(coarse.end() - degree(), degree(), fine.end() - degree());
+        fft(loops, fine.data(), {{1, 1, many}, 1, true});
+        for (int index = 0; index < many; ++index) {
+            fields[index][axis] = {fine[index].re, fine[index].im};
+        }
+    }
+    const std::vector<Point> directions = round(many);
+    return {directions, finish(directions, std::move(fields))};
+}
+
+std::vector<FieldVector> Pattern::finish(std::span<const Point> directions,
+                                         std::vector<FieldVector> fields) const {
     Crew(runtime_).share(fields.size(), 4096, [&](Range range) {
         for (std::size_t index = range.begin; index < range.end; ++index) {
             const Vector3 direction = vector(directions[index]);

@@ -15,6 +15,11 @@ public:
     /// F's Cartesian parts towards each of these unit vectors.
     std::vector<FieldVector> operator()(std::span<const Point> directions) const;
 
+    /// The same at even steps round a great circle, from `start` towards `tangent`: at 1,440 or
+    /// more, and 32 to the finest lobe. Returns the directions too.
+    std::pair<std::vector<Point>, std::vector<FieldVector>> circle(const Vector3& start,
+                                                                   const Vector3& tangent) const;
+
     double radiated_power() const { return power_; } ///< In watts.
     /// The directivity of F, or of a part of it, whose squared size is this.
     double directivity(double square) const;
@@ -22,7 +27,10 @@ public:
     int degree() const { return static_cast<int>(degree_); }
 
 private:
+    /// The modes' sum, and from that F.
     std::vector<FieldVector> evaluate(std::span<const Point> directions) const;
+    std::vector<FieldVector> finish(std::span<const Point> directions,
+                                    std::vector<FieldVector> fields) const;
 
     Runtime& runtime_;
     std::optional<Vector3> front_;

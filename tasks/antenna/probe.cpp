@@ -30,7 +30,7 @@ ProbeFit fit_probe(Runtime& runtime, const Scan& pattern) {
         throw InputError("a probe is given by one far-field pattern");
     }
     std::vector<ProbeFit> fits;
-    while (fits.size() < 8 && (fits.empty() || fits.back().residual > 3e-3)) {
+    while (fits.size() < 12 && (fits.empty() || fits.back().residual > 3e-3)) {
         fits.push_back(fit_on_square(runtime, pattern, static_cast<int>(fits.size()) + 1));
     }
     const double enough =

@@ -10,7 +10,7 @@ struct ProbeFit {
     double residual = 0; ///< Of its pattern.
 };
 
-/// The fewest dipoles, on a square of up to 8 × 8 about the origin, that give a probe's far-field
+/// The fewest dipoles, on a square of up to 12 × 12 about the origin, that give a probe's far-field
 /// scan within 0.3 %, or nearly as well as any. The probe looks along +z. It is scaled to read 1
 /// of a plane wave of 1 V/m that comes along its axis, polarised along x.
 /// Throws InputError if it reads less of that wave than half of the one along y. Collective.

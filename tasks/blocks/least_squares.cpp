@@ -15,7 +15,9 @@ Stop judge(const std::vector<double>& residuals, const LeastSquaresOptions& opti
     if (residuals[last] <= options.residual) {
         return Stop::residual;
     }
-    if (options.stagnation && last >= 3 && slow(last) && slow(last - 1) && slow(last - 2)) {
+    // Conjugate gradients pass over plateaus, which grow longer as they go.
+    if (options.stagnation && last >= 3 && slow(last) && slow(last - 1) && slow(last - 2) &&
+        residuals[last] > 0.97 * residuals[last - last / 4]) {
         return Stop::stagnation;
     }
     return std::cmp_less(last, options.most_iterations) ? Stop::running : Stop::iterations;

@@ -16,7 +16,8 @@ struct LeastSquaresOptions {
     Method method = Method::cgnr;
     double residual = 1e-3; ///< ρ is at most this.
     double noise = 0;       ///< Discrepancy: ρ is at most 1.05 times this relative noise of b.
-    bool stagnation = true; ///< Three iterations in a row have each gained under 1 %.
+    /// The last three iterations have each gained under 1 %, and the last quarter under 3 %.
+    bool stagnation = true;
     int most_iterations = 500;
     /// For LSQR: adds (damping·‖Aᴴb‖/‖b‖)²‖x‖² to what is minimised, and so to the ρ of the rules.
     double damping = 0;

@@ -38,6 +38,10 @@ inline double distance(const std::vector<antenna::Phasor>& a,
     return std::sqrt(gap / size);
 }
 
+inline double distance(const antenna::FieldVector& a, const antenna::FieldVector& b) {
+    return distance(std::vector(a.begin(), a.end()), std::vector(b.begin(), b.end()));
+}
+
 inline std::vector<antenna::Phasor> flattened(const auto& arrays) {
     std::vector<antenna::Phasor> values;
     for (const auto& parts : arrays) {
