@@ -168,8 +168,11 @@ Runtime* Fitting::start(Job& job, double other_flops, std::size_t other_bytes) {
                     job.report["result"]["time_convention"].get<std::string>(),
                     file_.sign_stated ? "" : ", assumed (see --time-sign)",
                     counted(surface().facets.size(), "facet"), surface().side / last.wavelength()));
-    for (const Scan& scan : file_.scans) {
+    for (Scan& scan : file_.scans) {
         coverages_.emplace_back(surface(), scan, Crew(runtime));
+        if (scan.weights.empty()) {
+            scan.weights = coverages_.back().weights();
+        }
     }
     review_scans(job);
     if (dry_run_) {

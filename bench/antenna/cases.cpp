@@ -73,7 +73,7 @@ auto multiply(const Make& make, const char* method, bool far = false) {
 
         const auto start = std::chrono::steady_clock::now();
         const Link link(Crew(runtime), surface, chamber.scan.frequency, both_kinds,
-                        ports_of(surface, chamber.scan, {}), 1);
+                        ports_of(surface, chamber.scan), 1);
         const Plan plan = make_plan(
             Crew(runtime), grain, link,
             {settings.tolerance.value_or(1e-4), 60, {{"method", method}, {"precision", "single"}}});
@@ -88,13 +88,15 @@ auto multiply(const Make& make, const char* method, bool far = false) {
             matrix->forward(currents, y);
             matrix->adjoint(y, back);
         });
+        const Check check(runtime, grain, link);
+        check.submit(x);
         timing.median /= 2;
         timing.first = first.count();
         // Single precision has twice the peak, and a multiply-add is two flops.
         return {timing,
                 static_cast<double>(surface.facets.size() * chamber.scan.samples.size()),
                 "pairs",
-                Check(runtime, grain, link, x).error(gathered(y)),
+                check.error(gathered(y)),
                 plan.cost.product / timing.median / settings.peak_flops,
                 fmt::format("{} facets, {} samples; {}", surface.facets.size(),
                             chamber.scan.samples.size(), described(plan.choices()))};

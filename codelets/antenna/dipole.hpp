@@ -19,13 +19,6 @@ using Triple = std::array<Complex<V>, 3>;
 template <class T>
 struct alignas(16) Dual {
     std::array<Triple<T>, 2> part;
-
-    TELAR_PORTABLE friend Dual operator+(const Dual& a, const Dual& b) {
-        Dual sum;
-        unroll<6>(
-            [&](auto k) { sum.part[k / 3][k % 3] = a.part[k / 3][k % 3] + b.part[k / 3][k % 3]; });
-        return sum;
-    }
 };
 
 /// A position, in a form that one instruction loads.

@@ -151,14 +151,16 @@ struct Synthesise {
             const auto over_l = [=] TELAR_STEP(std::uint32_t index, std::uint32_t m) {
                 const T* table = &tables(first + index % rings, 0);
                 auto sums = simd::zeros<V, 6>();
-                for (std::uint32_t i = 0; i + m <= degrees.top; ++i) {
+                const std::uint32_t steps = m <= degrees.top ? degrees.top + 1 - m : 0;
+                TELAR_OVERLAP
+                for (std::uint32_t i = 0; i < steps; ++i) {
                     degrees.add(sums, degrees.factor<V>(table, i, m),
                                 &modes(index / rings, i * degrees.slab() + m));
                 }
                 degrees.store(series + index * degrees.slab() + m, sums);
             };
-            loops.template lanes<V>(std::size_t{rings} * vectors, degrees.width(), over_l,
-                                    Degrees::lanes);
+            loops.template lanes<V, roomy>(std::size_t{rings} * vectors, degrees.width(), over_l,
+                                           Degrees::lanes);
             const auto over_m = [=] TELAR_STEP(std::uint32_t index, std::uint32_t lane) {
                 const T* own = series + index * degrees.slab();
                 const std::uint32_t vector = index / rings;
@@ -188,7 +190,7 @@ struct Synthesise {
                               });
                 });
             };
-            loops.template lanes<V>(std::size_t{rings} * vectors, lanes, over_m);
+            loops.template lanes<V, roomy>(std::size_t{rings} * vectors, lanes, over_m);
         }
     }
 };
@@ -236,7 +238,8 @@ struct Analyse {
                 degrees.store(series + index * degrees.slab() + m,
                               std::bit_cast<std::array<Complex<V>, 6>>(sums.values[0]));
             };
-            loops.template lanes<V>(std::size_t{rings} * vectors, degrees.width(), over_points);
+            loops.template lanes<V, roomy>(std::size_t{rings} * vectors, degrees.width(),
+                                           over_points);
             const auto over_rings = [=] TELAR_STEP(std::uint32_t index, std::uint32_t m) {
                 const std::uint32_t i = index % steps;
                 const std::uint32_t vector = index / steps % vectors;
@@ -251,14 +254,15 @@ struct Analyse {
                 const Run own = i + m <= degrees.top
                                     ? part_of({0, rings}, index / steps / vectors, parts)
                                     : Run{};
+                TELAR_OVERLAP
                 for (std::uint32_t ring = own.begin; ring < own.end; ++ring) {
                     degrees.add(sums, degrees.factor<V>(&tables(first + ring, 0), i, m),
                                 series + (vector * rings + ring) * degrees.slab() + m);
                 }
                 degrees.store(target, sums);
             };
-            loops.template lanes<V>(std::size_t{steps} * vectors * parts, degrees.width(),
-                                    over_rings, Degrees::lanes);
+            loops.template lanes<V, roomy>(std::size_t{steps} * vectors * parts, degrees.width(),
+                                           over_rings, Degrees::lanes);
         }
         add_parts(loops, modes, partial, parts);
     }

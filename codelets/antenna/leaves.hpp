@@ -251,9 +251,9 @@ struct Disaggregate {
                     });
                 });
             };
-            loops.template lanes<V>(cells * passes * parts, lanes, step);
+            loops.template lanes<V, roomy>(cells * passes * parts, lanes, step);
         }
-        add_parts(loops, fields, partial, parts);
+        add_field_parts(loops, fields, partial, parts);
     }
 
     template <class Loops>

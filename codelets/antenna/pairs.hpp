@@ -105,7 +105,7 @@ struct AddPairs {
             });
         };
         loops.template lanes<V>(std::size_t{share.groups.size()} * passes * parts, lanes, step);
-        add_parts(loops, fields, partial, parts);
+        add_field_parts(loops, fields, partial, parts);
     }
 
     template <class Loops>

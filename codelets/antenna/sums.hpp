@@ -94,7 +94,7 @@ struct Sums {
     /// index)` has made the factor.
     template <class Factor, class Term, class... Stages>
     TELAR_PORTABLE void add(Run indices, Term term, Stages... stages) {
-        for (std::uint32_t first = indices.begin; first < indices.end; first += batch) {
+        const auto add_batch = [&](std::uint32_t first) {
             const std::uint32_t count = batch == 1 ? 1 : std::min(+batch, indices.end - first);
             std::array<Factor, batch> factors;
             const auto prepare = [&](auto stage) {
@@ -110,6 +110,16 @@ struct Sums {
                 }
                 values[slot] = own;
             });
+        };
+        if constexpr (sizeof(Factor) + sizeof(values) <= 32 * sizeof(V)) {
+            TELAR_OVERLAP
+            for (std::uint32_t first = indices.begin; first < indices.end; first += batch) {
+                add_batch(first);
+            }
+        } else {
+            for (std::uint32_t first = indices.begin; first < indices.end; first += batch) {
+                add_batch(first);
+            }
         }
     }
 
@@ -143,7 +153,7 @@ template <class V, class Loops, class Step>
 void share_lanes(Loops& loops, std::size_t groups, std::size_t count, double flops,
                  const Step& step) {
     if constexpr (Loops::threads > 1) {
-        loops.template lanes<V>(groups, count, step);
+        loops.template lanes<V, roomy>(groups, count, step);
     } else {
         const std::size_t vectors = count / simd::width<V>;
         const std::size_t grain =
@@ -164,6 +174,14 @@ int parts_for(std::size_t sums, double terms) {
     return static_cast<int>(std::max<std::size_t>(
         1, std::min({4 * Loops::threads / 3 / sums, static_cast<std::size_t>(terms / 16),
                      std::size_t{128}})));
+}
+
+/// `add_parts` number by number, which gives a GPU twelve times the threads.
+template <class Loops, class T, Mode Access>
+void add_field_parts(Loops& loops, View<Dual<T>, Access> fields, const Dual<T>* partial,
+                     int parts) {
+    add_parts(loops, Out<T>{reinterpret_cast<T*>(fields.data), fields.size() * 12},
+              reinterpret_cast<const T*>(partial), parts);
 }
 
 TELAR_PORTABLE inline Run part_of(Run run, std::uint32_t part, std::uint32_t parts) {

@@ -33,19 +33,22 @@ struct Dots {
 
     template <class Loops>
     static void run(Loops& loops, Out<Scalar> dots, Across<Complex<T>> basis, In<Complex<T>> w) {
-        constexpr std::size_t fan = 8;
+        constexpr std::size_t fan = 32;
         const std::size_t sides = w.columns;
         std::size_t parts = 1;
-        while (parts * dots.size() < Loops::threads && parts * fan < w.rows) {
+        while (4 * parts * dots.size() < Loops::threads && 2 * parts * fan < w.rows) {
             parts *= fan;
         }
         Scalar* partial =
             parts == 1 ? dots.data : loops.template workspace<Scalar>(2 * parts * dots.size());
         const std::size_t stride = parts * sides;
-        loops.each(parts * dots.size(), [=] TELAR_STEP(std::size_t index) {
+        loops.template each<roomy>(parts * dots.size(), [=] TELAR_STEP(std::size_t index) {
             const Complex<T>* vector = basis.tiles[index / stride];
             std::array<double, 4> sums{};
-            for (std::size_t i = index % stride; i < w.size(); i += stride) {
+            const std::size_t terms = divide_up(w.size() - index % stride, stride);
+            TELAR_OVERLAP
+            for (std::size_t term = 0; term < terms; ++term) {
+                const std::size_t i = index % stride + term * stride;
                 const Scalar a = vector[i].template as<double>();
                 const Scalar b = w[i].template as<double>();
                 sums = {sums[0] + a.re * b.re, sums[1] + a.im * b.im, sums[2] + a.re * b.im,
@@ -56,7 +59,7 @@ struct Dots {
         for (; parts > 1; parts /= fan) {
             Scalar* next = parts == fan ? dots.data : partial + parts * dots.size();
             const std::size_t left = parts / fan * sides;
-            loops.each(left * dots.rows, [=] TELAR_STEP(std::size_t index) {
+            loops.template each<roomy>(left * dots.rows, [=] TELAR_STEP(std::size_t index) {
                 Scalar sum{0, 0};
                 for (std::size_t term = 0; term < fan; ++term) {
                     sum = sum + partial[(index / left * fan + term) * left + index % left];
@@ -111,18 +114,23 @@ struct Blend {
                     In<Scalar> bottom, Blending blending) {
         const auto columns = static_cast<std::uint32_t>(y.columns);
         const bool scales_y = blending.scales_y;
-        T* factors = loops.template workspace<T>(columns);
-        loops.each(columns, [=] TELAR_STEP(std::size_t column) {
+        const auto factor_of = [=] TELAR_STEP(std::size_t column) {
             double factor = blending.factors[column];
             if (blending.times == Blending::Times::root_of_top) {
                 factor *= std::sqrt(top[column].re);
             } else if (blending.times == Blending::Times::top_over_bottom) {
                 factor *= bottom[column].re > 0 ? top[column].re / bottom[column].re : 0;
             }
-            factors[column] = static_cast<T>(factor);
-        });
+            return static_cast<T>(factor);
+        };
+        // A core finds each factor once. A GPU would pay more for the launch that does.
+        constexpr bool kept = Loops::threads == 1;
+        T* factors = kept ? loops.template workspace<T>(columns) : nullptr;
+        loops.each(kept ? columns : 0,
+                   [=] TELAR_STEP(std::size_t column) { factors[column] = factor_of(column); });
         loops.each(y.size(), [=] TELAR_STEP(std::uint32_t index) {
-            const T factor = factors[columns == 1 ? 0 : index % columns];
+            const std::uint32_t column = columns == 1 ? 0 : index % columns;
+            const T factor = kept ? factors[column] : factor_of(column);
             y[index] = scales_y ? x[index] + factor * y[index] : y[index] + factor * x[index];
         });
     }

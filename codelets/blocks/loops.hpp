@@ -24,7 +24,19 @@
 #define TELAR_STEP
 #endif
 
+/// Before an inner loop whose steps each wait for memory. If the outer loop is `roomy`, a GPU's
+/// thread then has several loads under way.
+#ifdef __CUDA_ARCH__
+#define TELAR_OVERLAP _Pragma("unroll 8")
+#else
+#define TELAR_OVERLAP
+#endif
+
 namespace telar {
+
+/// For `each` and `lanes`: a GPU's thread may take 128 registers, where the compiler would spare
+/// them.
+inline constexpr int roomy = 4;
 
 struct CoreLoops {
     /// The workspace that a batch should fill: it stays in the second-level cache.
@@ -32,7 +44,7 @@ struct CoreLoops {
     /// The independent steps that a loop needs to keep the device busy.
     static constexpr std::size_t threads = 1;
 
-    template <class Step>
+    template <int Blocks = 0, class Step>
     static void each(std::size_t count, Step step) {
         for (std::size_t index = 0; index < count; ++index) {
             step(index);
@@ -40,7 +52,7 @@ struct CoreLoops {
     }
 
     /// All groups pass over a band of lanes before the next, so that what they share stays cached.
-    template <class V, class Step>
+    template <class V, int Blocks = 0, class Step>
     [[gnu::flatten, gnu::noinline]] static void lanes(std::size_t groups, std::size_t count,
                                                       Step step, std::size_t band = 1U << 30) {
         for (std::size_t begin = 0; begin < count; begin += band) {
@@ -79,8 +91,8 @@ namespace loops {
 
 inline constexpr unsigned block_size = 128;
 
-template <class Step>
-__global__ void __launch_bounds__(block_size)
+template <int Blocks, class Step>
+__global__ void __launch_bounds__(block_size, Blocks)
     run_each(std::size_t count, const __grid_constant__ Step step) {
     if (const std::size_t index = std::size_t{blockIdx.x} * block_size + threadIdx.x;
         index < count) {
@@ -88,8 +100,8 @@ __global__ void __launch_bounds__(block_size)
     }
 }
 
-template <class Step>
-__global__ void __launch_bounds__(block_size)
+template <int Blocks, class Step>
+__global__ void __launch_bounds__(block_size, Blocks)
     run_lanes(std::size_t first_group, unsigned threads, unsigned lanes,
               const __grid_constant__ Step step) {
     if (const unsigned index = blockIdx.x * block_size + threadIdx.x; index < threads) {
@@ -105,23 +117,23 @@ struct CardLoops {
 
     Gpu& gpu;
 
-    template <class Step>
+    template <int Blocks = 0, class Step>
     void each(std::size_t count, const Step& step) {
         if (count > 0) {
-            loops::
-                run_each<<<divide_up(count, loops::block_size), loops::block_size, 0, gpu.stream>>>(
-                    count, step);
+            loops::run_each<Blocks>
+                <<<divide_up(count, loops::block_size), loops::block_size, 0, gpu.stream>>>(count,
+                                                                                            step);
         }
     }
 
-    template <class V, class Step>
+    template <class V, int Blocks = 0, class Step>
     void lanes(std::size_t groups, std::size_t count, const Step& step, std::size_t = 0) {
         // A launch counts its threads in 32 bits, where division is quick.
         const std::size_t most = (std::size_t{1} << 31) / std::max<std::size_t>(count, 1);
         for (std::size_t first = 0; first < groups && count > 0; first += most) {
             const std::size_t all = std::min(most, groups - first) * count;
-            loops::
-                run_lanes<<<divide_up(all, loops::block_size), loops::block_size, 0, gpu.stream>>>(
+            loops::run_lanes<Blocks>
+                <<<divide_up(all, loops::block_size), loops::block_size, 0, gpu.stream>>>(
                     first, all, count, step);
         }
     }
@@ -137,8 +149,9 @@ struct CardLoops {
 /// Where a loop worked in several parts, sets `sums` to the sum of as many arrays like it.
 template <class Loops, class T, Mode Access>
 void add_parts(Loops& loops, View<T, Access> sums, const T* partial, int parts) {
-    loops.each(parts > 1 ? sums.size() : 0, [=] TELAR_STEP(std::size_t index) {
+    loops.template each<roomy>(parts > 1 ? sums.size() : 0, [=] TELAR_STEP(std::size_t index) {
         T sum{};
+        TELAR_OVERLAP
         for (int part = 0; part < parts; ++part) {
             sum = sum + partial[part * sums.size() + index];
         }

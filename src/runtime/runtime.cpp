@@ -51,6 +51,21 @@ Runtime::Runtime(const RuntimeOptions& options)
                   }
               }) {}
 
+void Runtime::chain(const std::function<void()>& submits) {
+    const bool outer = std::exchange(engine_->chaining, true);
+    const auto end = [&] {
+        engine_->chaining = outer;
+        engine_->close_chain();
+    };
+    try {
+        submits();
+    } catch (...) {
+        end();
+        throw;
+    }
+    end();
+}
+
 void Runtime::wait() {
     engine_->wait();
 }

@@ -51,6 +51,10 @@ public:
         submit<Codelet>(Hints{}, given...);
     }
 
+    /// Calls `submits`. Of the tasks that it hints to a GPU, small ones in a row become one task,
+    /// as each costs more than its kernels take. They then run in order, on one GPU.
+    void chain(const std::function<void()>& submits);
+
     /// Waits for all tasks of all ranks; the workers then sleep until the next task. If a body
     /// threw, this throws on every rank, and every tile that a task unfinished by then writes is
     /// undefined. The runtime stays usable. A runtime that ends without a wait drops its pending

@@ -241,6 +241,7 @@ void submit_split(Runtime& runtime, const Grid& grid, Profile& profile,
                 fmt::format("{} is split, so it may write only its result", profile.name));
         }
     }
+    runtime.engine()->close_chain();
     if (grid.rows > 0 && grid.columns > 0 &&
         runtime.engine()->route(profile, call->cost({{0, grid.rows}, {0, grid.columns}}), accesses,
                                 0)) {

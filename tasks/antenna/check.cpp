@@ -47,9 +47,14 @@ double normaliser(std::span<const Phasor> values) {
     return largest > 1e-300 ? 1 / largest : 1;
 }
 
-Check::Check(Runtime& runtime, const Grain& grain, const Link& link, std::span<const Phasor> x)
+Check::Check(Runtime& runtime, const Grain& grain, const Link& link)
     : receivers_(choose_receivers(link.receivers)), link_(link, receivers_, poses_),
-      exact_(product<double>(runtime, coarse(grain), link_, exact_plan(link_), x, 1)) {}
+      matrix_(make_operator<double>(runtime, coarse(grain), link_, exact_plan(link_))),
+      exact_(matrix_->readings()) {}
+
+void Check::submit(std::span<const Phasor> x) const {
+    matrix_->forward(filled(matrix_->unknowns(), x), exact_);
+}
 
 double Check::error(std::span<const Phasor> y) const {
     const std::vector<Phasor> exact = gathered(exact_);
@@ -79,7 +84,8 @@ std::vector<Phasor> radiate(Runtime& runtime, const Link& link, Demand demand,
                             std::span<const Phasor> x) {
     const Grain grain(runtime);
     const double scale = normaliser(x);
-    const Check check(runtime, grain, link, x);
+    const Check check(runtime, grain, link);
+    check.submit(x);
     for (;;) {
         const Plan plan = make_plan(Crew(runtime), grain, link, demand);
         std::vector<Phasor> y =

@@ -34,9 +34,10 @@ double normaliser(std::span<const Phasor> values);
 /// nearest to the centre, and others from all over.
 class Check {
 public:
-    /// Submits them. The link must outlive it.
-    Check(Runtime& runtime, const Grain& grain, const Link& link, std::span<const Phasor> x);
+    /// The link's poses must outlive it.
+    Check(Runtime& runtime, const Grain& grain, const Link& link);
 
+    void submit(std::span<const Phasor> x) const;
     /// The root mean square of y's error there, over that of y, for the worst side. Collective.
     double error(std::span<const Phasor> y) const;
 
@@ -44,6 +45,7 @@ private:
     std::vector<std::uint32_t> receivers_;
     std::vector<Pose> poses_;
     Link link_;
+    std::unique_ptr<Operator<double>> matrix_;
     Vectors<double> exact_;
 };
 

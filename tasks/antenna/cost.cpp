@@ -165,6 +165,25 @@ std::optional<Plan> Costs::modes(const Point& centre, double nearest, bool singl
     return best;
 }
 
+const Rings& Costs::rings_about(const Point& centre, bool on_axis) {
+    const auto [found, fresh] = rings_.try_emplace(centre);
+    Rings& rings = found->second;
+    const Ports& ports = link_.receivers;
+    const double tolerance = demand_.accuracy() / 100;
+    const double scale = ports.stretch / link_.wavelength;
+    if (fresh && on_axis && !ports.rings.circles.empty() &&
+        scale * ports.rings.spread <= tolerance) {
+        rings = ports.rings;
+        for (auto& [rho, z] : rings.circles) {
+            rho *= scale;
+            z = scale * z - link_.centre.z / link_.wavelength;
+        }
+    } else if (fresh) {
+        rings = {crew_, ports.sites, centre, tolerance};
+    }
+    return rings;
+}
+
 std::optional<Plan> Costs::modal(bool single) {
     const std::vector<Point>& sites = link_.receivers.sites;
     // The rings of a sphere or a cylinder are about the z axis, which may miss the surface's
@@ -176,10 +195,7 @@ std::optional<Plan> Costs::modal(bool single) {
         if (!plan) {
             continue;
         }
-        const double tolerance = demand_.accuracy() / 100;
-        const Rings& rings = rings_.contains(centre)
-                                 ? rings_[centre]
-                                 : rings_[centre] = Rings(crew_, sites, centre, tolerance);
+        const Rings& rings = rings_about(centre, centre == on_axis);
         const Degrees degrees{plan->degree};
         const double numbers = count(rings.circles) * static_cast<double>(degrees.table());
         plan->cost =

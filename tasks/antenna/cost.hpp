@@ -22,6 +22,7 @@ public:
     double seconds(const std::optional<Plan>& plan) const;
 
 private:
+    const Rings& rings_about(const Point& centre, bool on_axis);
     Cost of_ports(bool single) const;
     Cost of_ascent(const Plan& plan) const;
     Cost of_levels(const Plan& plan, std::size_t leaves) const;

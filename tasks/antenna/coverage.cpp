@@ -1,7 +1,6 @@
 #include <telar/geometry/box_tree.hpp>
 #include <telar/geometry/morton.hpp>
 #include <telar/tasks/antenna/coverage.hpp>
-#include <telar/tasks/antenna/rings.hpp>
 
 #include <numbers>
 
@@ -169,7 +168,7 @@ Coverage::Coverage(const Surface& surface, const Scan& scan, const Crew& crew)
 
 /// If the samples lie on rings, gives each its share of its ring's band.
 Coverage::Steps Coverage::survey_rings(const Crew& crew, std::span<const Point> points) {
-    const Rings rings(crew, points, {}, rounding * radius_);
+    rings = {crew, points, {}, rounding * radius_};
     const std::size_t count = rings.circles.size();
     if (count < 2 || 2 * count > points.size()) {
         return {};
@@ -192,16 +191,23 @@ Coverage::Steps Coverage::survey_rings(const Crew& crew, std::span<const Point> 
                            rings.turns.begin() + rings.members[ring].end);
     };
     areas.resize(points.size());
-    crew.share(count, 1 + 4096 * count / points.size(), [&](Range range) {
+    crew.share(count, 1 + (count << 15) / points.size(), [&](Range range) {
+        // Most rings have the angles of the one before.
+        std::vector<double> known;
+        std::vector<double> shares;
         for (std::size_t at = range.begin; at < range.end; ++at) {
             const std::size_t ring = levels[at].second;
             std::vector<double> turns = turns_of(ring);
             if (rings.circles[ring].rho <= rounding * radius_) { // a pole is one place
                 std::ranges::fill(turns, 0);
             }
+            if (!std::ranges::equal(turns, known,
+                                    [](double a, double b) { return std::abs(a - b) < 1e-9; })) {
+                shares = shares_of(turns);
+                known = std::move(turns);
+            }
             const double band = edge(at + 1) - edge(at);
-            for (std::uint32_t row = rings.members[ring].begin;
-                 const double share : shares_of(turns)) {
+            for (std::uint32_t row = rings.members[ring].begin; const double share : shares) {
                 areas[rings.order[row++]] = band * share;
             }
         }
@@ -295,6 +301,12 @@ bool Coverage::meets(const Vector3& from, const Vector3& direction) const {
     const double theta = std::atan2(rho, at.z);
     return shape == Shape::cylinder ? at.z >= box_.low[2] && at.z <= box_.high[2]
                                     : theta >= low_theta_ - 1e-9 && theta <= high_theta_ + 1e-9;
+}
+
+std::vector<double> Coverage::weights() const {
+    std::vector<double> roots(areas.size());
+    std::ranges::transform(areas, roots.begin(), [](double area) { return std::sqrt(area); });
+    return roots;
 }
 
 bool Coverage::complete() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <telar/runtime/crew.hpp>
+#include <telar/tasks/antenna/rings.hpp>
 #include <telar/tasks/antenna/scan.hpp>
 
 namespace telar::antenna {
@@ -19,6 +19,8 @@ public:
 
     Coverage(const Surface& surface, const Scan& scan, const Crew& crew = {});
 
+    /// The roots of the areas.
+    std::vector<double> weights() const;
     /// Whether all rays that leave the surface in this direction meet the scan.
     bool sees(const Vector3& direction) const;
     /// Whether it sees every direction.
@@ -27,6 +29,7 @@ public:
     Shape shape = Shape::irregular;
     /// What each sample owns, in any unit. Samples at one place share it.
     std::vector<double> areas;
+    Rings rings; ///< About the origin, for a sphere or a cylinder.
     std::vector<Coarse> coarse;
     /// For a plane: the half-angle, in degrees, of the narrower side of the sector that it sees.
     std::optional<double> sector;

@@ -128,7 +128,7 @@ std::vector<Phasor> predict(Runtime& runtime, const Surface& surface, const Curr
         throw InputError("a sample lies on or inside the surface");
     }
     const Link link(Crew(runtime), surface, currents.frequency, both_kinds,
-                    ports_of(surface, unread, {}), 1);
+                    ports_of(surface, unread), 1);
     return radiate(runtime, link, {tolerance}, unknowns_of(surface, {&currents, 1}));
 }
 

@@ -140,9 +140,8 @@ Link::Link(const Link& whole, std::span<const std::uint32_t> receivers, std::vec
     place({}, this->receivers, centre, wavelength);
 }
 
-Ports ports_of(const Surface& surface, const Scan& scan, std::vector<double> weights) {
+Ports ports_of(const Surface& surface, const Scan& scan) {
     Ports ports = Ports::ideal(scan.samples, std::span(both_kinds).first(1), scan.axes);
-    ports.weights = std::move(weights);
     ports.stretch = scan.far ? far_away * scan.wavelength() : 1;
     if (!scan.probe.dipoles.empty()) {
         mount(ports, scan, boresight(surface, scan));

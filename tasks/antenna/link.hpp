@@ -1,6 +1,7 @@
 #pragma once
 
 #include <telar/codelets/antenna/ports.hpp>
+#include <telar/tasks/antenna/rings.hpp>
 #include <telar/tasks/antenna/scan.hpp>
 
 #include <span>
@@ -16,6 +17,7 @@ struct Ports {
     std::uint32_t channels = 0;
     double stretch = 1;         ///< The positions are so many times as far from the origin.
     std::vector<Point> sites{}; ///< In wavelengths from the link's centre.
+    Rings rings{}; ///< Of the poses about the origin, if those are known and there is no probe.
 
     /// A dipole of each of these kinds along each of these axes, as channels in that order.
     static Ports ideal(std::span<const Pose> poses, std::span<const int> kinds,
@@ -50,8 +52,8 @@ struct Link {
 inline constexpr std::array<int, 2> both_kinds{0, 1};
 inline constexpr std::array<int, 3> all_axes{0, 1, 2};
 
-/// The samples of a scan, with its probe and these weights.
-Ports ports_of(const Surface& surface, const Scan& scan, std::vector<double> weights);
+/// The samples of a scan, with its probe and no weights.
+Ports ports_of(const Surface& surface, const Scan& scan);
 
 /// x for currents of both kinds: a row for each facet and channel, and a column for each side.
 std::vector<Phasor> unknowns_of(const Surface& surface, std::span<const Currents> sides);

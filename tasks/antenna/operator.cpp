@@ -18,20 +18,26 @@ template <class T>
 class Recomputed final : public Reciprocal<T> {
 public:
     Recomputed(Runtime& runtime, const Grain& grain, const Link& link, const Plan& plan)
-        : ends_(plain_ends<T>(runtime, grain, link, plan)) {}
+        : ends_(plain_ends<T>(runtime, grain, link, plan)) {
+        prepare(0);
+    }
 
 private:
     const End<T>& end(int index) const override { return ends_[index]; }
 
+    void prepare(int from) {
+        const auto all = [&](int end) {
+            return Run{0, static_cast<std::uint32_t>(ends_[end].order.size())};
+        };
+        pairs_[from] =
+            std::make_unique<Near<T>>(ends_[from], ends_[1 - from], std::vector{all(1 - from)},
+                                      Lists<Run>{{0, 1}, {all(from)}});
+    }
+
     void carry(int from) override {
         const End<T>& targets = ends_[1 - from];
-        const auto all = [](const End<T>& of) {
-            return Run{0, static_cast<std::uint32_t>(of.order.size())};
-        };
         if (!pairs_[from]) {
-            pairs_[from] =
-                std::make_unique<Near<T>>(ends_[from], targets, std::vector{all(targets)},
-                                          Lists<Run>{{0, 1}, {all(ends_[from])}});
+            prepare(from);
         }
         for (const auto& tile : targets.sites) {
             targets.runtime.template submit<Looped<ClearFields<T>>>(targets.grain.hints(), tile);

@@ -11,7 +11,9 @@ ProbeFit fit_on_square(Runtime& runtime, const Scan& pattern, int count) {
     const Surface square =
         Surface::box({{-half, -half, 0}, {half, half, 0}}, pitch * pattern.wavelength());
     const Fit fit =
-        reconstruct(runtime, square, {&pattern, 1}, {.solver = {.residual = 3e-4}})[0].fits[0];
+        reconstruct(runtime, square, {&pattern, 1},
+                    {.solver = {.residual = 1e-3, .stagnation = false, .most_iterations = 300}})[0]
+            .fits[0];
     ProbeFit result{{}, fit.residual};
     for (std::size_t facet = 0; const auto& [ju, jv, mu, mv] : fit.currents.densities) {
         const Vector3 at = 2 / (pitch * pattern.wavelength()) * square.facets[facet++].position;

@@ -37,19 +37,20 @@ void check_input(const Surface& surface, std::span<const Scan> scans,
     }
 }
 
-/// With a mean square of 1.
-std::vector<double> weights_of(const Crew& crew, const Surface& surface, const Scan& scan) {
-    std::vector<double> weights = scan.weights;
+/// With weights whose mean square is 1.
+Ports weighted_ports(const Crew& crew, const Surface& surface, const Scan& scan) {
+    Ports ports = ports_of(surface, scan);
+    std::vector<double>& weights = ports.weights = scan.weights;
     if (weights.empty()) {
-        weights = Coverage(surface, scan, crew).areas;
-        std::ranges::transform(weights, weights.begin(),
-                               [](double area) { return std::sqrt(area); });
+        Coverage coverage(surface, scan, crew);
+        weights = coverage.weights();
+        ports.rings = scan.probe.dipoles.empty() ? std::move(coverage.rings) : Rings();
     }
     const double scale =
         std::sqrt(static_cast<double>(weights.size()) /
                   std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0));
     std::ranges::transform(weights, weights.begin(), [&](double weight) { return scale * weight; });
-    return weights;
+    return ports;
 }
 
 /// The side of a flat surface on which most samples lie, if it bears one kind of current.
@@ -78,7 +79,7 @@ struct Batch {
               surface,
               scan.frequency,
               kinds_of(options.currents),
-              ports_of(surface, scan, weights_of(Crew(runtime), surface, scan)),
+              weighted_ports(Crew(runtime), surface, scan),
               sides.size()};
     Plan plan = make_plan(Crew(runtime), grain, link, demand);
 };
@@ -117,6 +118,7 @@ public:
             [this](const auto& x, const auto& y) { matrix_->forward(x, y); },
             [this](const auto& y, const auto& x) { matrix_->adjoint(y, x); }, filled(y_, b_), x_,
             batch.options.solver);
+        check_ = std::make_unique<Check>(batch.runtime, batch.grain, batch.link);
     }
 
     const krylov::Course& course() const override { return solver_->courses[0]; }
@@ -129,9 +131,9 @@ public:
             }
             return true;
         }
-        if (!check_) {
+        if (solution_.empty()) {
             solution_ = gathered(x_);
-            check_ = std::make_unique<Check>(batch_.runtime, batch_.grain, batch_.link, solution_);
+            check_->submit(solution_);
             return true;
         }
         const std::vector<Phasor> y = gathered(y_);
@@ -198,13 +200,25 @@ struct Live {
 
     void start() {
         attempt.reset();
-        attempt = batch.plan.single
-                      ? std::unique_ptr<Attempt>(std::make_unique<Solve<float>>(batch))
-                      : std::make_unique<Solve<double>>(batch);
+        chained([&] {
+            attempt = batch.plan.single
+                          ? std::unique_ptr<Attempt>(std::make_unique<Solve<float>>(batch))
+                          : std::make_unique<Solve<double>>(batch);
+        });
+    }
+
+    /// A chain would drag the tiles of a large solve from several GPUs to one.
+    void chained(const std::function<void()>& submits) const {
+        const bool whole =
+            batch.grain.gpus == 1 ||
+            batch.grain.tile_rows(2, batch.plan.cost.product / 8, batch.plan.cost.bytes) == 2;
+        whole ? batch.runtime.chain(submits) : submits();
     }
 
     bool advance() {
-        if (attempt->advance()) {
+        bool running = false;
+        chained([&] { running = attempt->advance(); });
+        if (running) {
             return true;
         }
         if (attempt->error <= batch.demand.tolerance) {
@@ -291,8 +305,7 @@ Forecast forecast(const Surface& surface, std::span<const Scan> scans,
     }
     const Scan& scan = *std::ranges::max_element(scans, {}, &Scan::frequency);
     const Link link({}, surface, scan.frequency, kinds_of(options.currents),
-                    ports_of(surface, scan, {}),
-                    std::min(scan.readings.size(), krylov::most_columns));
+                    ports_of(surface, scan), std::min(scan.readings.size(), krylov::most_columns));
     const Demand demand = demand_of(options);
     const Plan plan = make_plan({}, Grain(), link, demand);
     double sides = 0;

@@ -17,9 +17,10 @@ struct Rings {
     /// Heights or distances within the tolerance count as the same.
     Rings(const Crew& crew, std::span<const Point> points, const Point& centre, double tolerance);
 
-    std::vector<Circle> circles; ///< From the bottom up.
+    std::vector<Circle> circles; ///< From the top down.
     std::vector<Run> members;    ///< Each one's rows.
     Buffer<std::uint32_t> order; ///< The point in each row.
+    double spread = 0;           ///< The furthest that a point lies from its circle.
     Buffer<double> turns;        ///< Its φ, from −½ to ½.
 };
 

@@ -1,4 +1,5 @@
 #include <telar/geometry/refine.hpp>
+#include <telar/geometry/repair/steps.hpp>
 #include <telar/geometry/sphere.hpp>
 #include <telar/geometry/summary.hpp>
 #include <telar/runtime/error.hpp>
@@ -81,7 +82,9 @@ void add_face(Mesh& mesh, const Box& box, const Shell& shell, int normal, bool h
             }
             if (a > 0 && b > 0) {
                 const std::uint32_t opposite = vertex(a - 1, b - 1).first;
-                mesh.faces.insert(mesh.faces.end(), 2, mesh.triangles.size() / 2);
+                const auto facet = static_cast<std::uint32_t>(mesh.triangles.size() / 2);
+                mesh.faces.push_back(facet);
+                mesh.faces.push_back(facet);
                 mesh.triangles.push_back({opposite, vertex(a, b - 1).first, index});
                 mesh.triangles.push_back({opposite, index, vertex(a - 1, b).first});
             }
@@ -126,10 +129,10 @@ Surface::Surface(Mesh shape, bool closed) : mesh(std::move(shape)), closed(close
         const double edges = std::max({dot(first, first), dot(second - first, second - first),
                                        halved ? 0 : dot(second, second)});
         longest = std::max(longest, halved ? edges : edges / (edge_in_cells * edge_in_cells));
-        std::ranges::for_each(corners, [&](const Point& corner) { bounds.include(corner); });
         triangle += halved ? 2 : 1;
     }
     side = std::sqrt(longest);
+    std::ranges::for_each(mesh.vertices, [&](const Point& vertex) { bounds.include(vertex); });
 }
 
 Surface Surface::box(const Box& box, double cell) {
@@ -163,6 +166,8 @@ Surface Surface::box(const Box& box, double cell) {
                                [&](const Point& at) { return turned(at, 1 - flat); });
         return {std::move(mesh), false};
     }
+    mesh.triangles.reserve(2 * mesh.vertices.size());
+    mesh.faces.reserve(2 * mesh.vertices.size());
     for (int face = flat == 2 ? 5 : 0; face < 6; ++face) {
         add_face(mesh, box, shell, face / 2, face % 2 == 1);
     }
@@ -218,6 +223,7 @@ Surface Surface::of(Mesh mesh, bool closed, double cell) {
             kept.triangles.pop_back();
         }
     }
+    repair::drop_unused_vertices(kept);
     check_size(kept.triangles.empty() ? 0 : 3 * summarise(kept).area, cell);
     if (std::isfinite(cell)) {
         kept = refine(kept, edge_in_cells * cell);

@@ -97,10 +97,18 @@ struct Cgnr final : Iteration<T> {
     }
 
     bool advance() override {
+        // A GPU would run dry while the host reads. It gets the next product first, at last in
+        // vain.
+        const bool ahead = algebra.hints.where == Where::gpu;
+        if (ahead) {
+            this->adjoint(left, this->gradient);
+        }
         if (!this->record(roots(squares))) {
             return false;
         }
-        this->adjoint(left, this->gradient);
+        if (!ahead) {
+            this->adjoint(left, this->gradient);
+        }
         const Tile<Scalar> before = std::exchange(gamma, algebra.squares(this->gradient));
         blend(direction, this->gradient, for_running(1, Times::top_over_bottom, true), gamma,
               before);

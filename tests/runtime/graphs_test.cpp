@@ -10,6 +10,35 @@ using namespace telar;
 using namespace telar::test;
 
 TEST_SUITE("graphs") {
+    TEST_CASE("a chain keeps its tasks' order and their tiles, and spares a GPU most tasks") {
+        Runtime runtime;
+        const Hints on_gpu{0, Where::gpu};
+        const Tile<double> one(runtime, 1);
+        const Tile<double> sum(runtime, 1);
+        std::ranges::fill(one.write(), 1);
+        runtime.chain([&] {
+            runtime.submit<Zero>(on_gpu, sum);
+            // More tiles than one task takes, each gone before the chain ends. Some are elsewhere.
+            for (int step = 1; step <= 400; ++step) {
+                const Tile<double> copy(runtime, 1, 1, step % 190 == 0 ? runtime.ranks() - 1 : 0);
+                runtime.submit<Zero>(on_gpu, copy);
+                runtime.submit<AddRows>(on_gpu, copy, one, 0);
+                runtime.submit<AddRows>(on_gpu, copy, sum, 0);
+                runtime.submit<Zero>(step == 170 ? Hints{0, Where::cpu} : on_gpu, sum);
+                runtime.submit<AddRows>(on_gpu, sum, copy, 0);
+                if (step == 10) {
+                    CHECK(sum.read()[0] == 10);
+                }
+            }
+        });
+        CHECK(sum.read()[0] == 400);
+        runtime.wait();
+        std::size_t tasks = 0;
+        std::ranges::for_each(runtime.statistics().workers,
+                              [&](const WorkerLoad& load) { tasks += load.tasks; });
+        CHECK((runtime.gpus() == 0 || tasks < 50));
+    }
+
     TEST_CASE("random graphs give the result of their program order") {
         Runtime runtime({.most_pending_tasks = 64});
         std::mt19937 random(1);

@@ -122,6 +122,7 @@ bool Engine::failed_anywhere() const {
 }
 
 void Engine::wait() {
+    close_chain();
     drain();
     starpu_pause();
     asleep_ = true;

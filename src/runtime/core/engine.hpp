@@ -1,5 +1,6 @@
 #pragma once
 
+#include "chain.hpp"
 #include "exchange.hpp"
 #include "session.hpp"
 
@@ -23,6 +24,10 @@ public:
 
     // Submitting, in submit.cpp.
 
+    /// Routes a task, and launches it or adds it to the chain.
+    void submit(std::unique_ptr<Task> task, Accesses accesses, Hints hints);
+    /// Launches the chain, if there is one. Whatever else touches a tile calls this first.
+    void close_chain();
     /// Checks a task and brings its inputs to the rank that runs it. True on that rank.
     /// A refusal is the same on every rank, and changes nothing.
     bool route(const Profile& profile, double flops, Accesses accesses, int priority);
@@ -68,6 +73,7 @@ public:
     std::map<std::size_t, std::deque<starpu_data_handle_t>> spare_handles; ///< By size.
     Graph graph;
     bool failed_together = false; ///< Every rank has just thrown, so they are still in step.
+    bool chaining = false;
     int cpus = 0;
     int gpus = 0;
 
@@ -88,6 +94,8 @@ private:
     void advance(Worker& worker, double flops, double time);
     void describe_codelet();
     Where place(const Task& task, Accesses accesses, Where wish) const;
+    bool can_chain(const Task& task, Accesses accesses, Hints hints) const;
+    void throttle();
     void record(const char* name, int rank, Accesses accesses);
     void fail(std::exception_ptr error);
     void drain();
@@ -112,6 +120,7 @@ private:
 
     // The submitting thread writes these, so they keep away from what the workers read.
     alignas(128) int until_throttle_ = 0;
+    std::unique_ptr<Chain> chain_;
     unsigned pieces_ = 0;
     bool asleep_ = false;
     mutable std::uint64_t bytes_copied_ = 0;

@@ -103,6 +103,7 @@ Storage* scratch_storage(Engine& engine, std::size_t bytes, std::size_t position
 void* acquire_to_read(Storage& storage, int reader) {
     Engine& engine = storage.engine;
     const World& world = engine.world;
+    engine.close_chain();
     if (reader < every_rank || reader >= world.ranks) {
         throw InputError(
             fmt::format("a tile is read by rank {}, of {} ranks", reader, world.ranks));
@@ -131,6 +132,7 @@ void* acquire_to_read(Storage& storage, int reader) {
 
 void* acquire_to_write(Storage& storage) {
     Engine& engine = storage.engine;
+    engine.close_chain();
     check_access("the host", {&storage, Mode::write});
     const bool owns = storage.owner == engine.world.rank;
     if (storage.bytes > engine.host_capacity(storage.owner)) {
@@ -158,6 +160,7 @@ void flush(Storage& storage) {
     if (storage.host_readers > 0) {
         throw InputError("a tile cannot be flushed while the host reads it");
     }
+    storage.engine.close_chain();
     storage.engine.exchange.flush(storage);
 }
 

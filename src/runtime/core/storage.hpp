@@ -11,7 +11,7 @@
 namespace telar::detail {
 
 /// A tile as the core sees it. Every rank has one for every tile; few have memory behind it.
-struct Storage {
+struct Storage : std::enable_shared_from_this<Storage> {
     Storage(Engine& engine, std::size_t bytes, int owner)
         : engine(engine), bytes(bytes), owner(owner) {}
     ~Storage();

@@ -105,8 +105,43 @@ void check_access(const char* who, Access access) {
 }
 
 void submit(Engine& engine, std::unique_ptr<Task> task, Accesses accesses, Hints hints) {
-    if (engine.route(task->profile, task->flops, accesses, hints.priority)) {
-        engine.launch(std::move(task), accesses, hints);
+    engine.submit(std::move(task), accesses, hints);
+}
+
+bool Engine::can_chain(const Task& task, Accesses accesses, Hints hints) const {
+    const auto plain = [&](const Access& access) {
+        return access.mode != Mode::scratch && access.storage->owner == world.rank &&
+               !access.storage->borrowed;
+    };
+    return chaining && hints.where == Where::gpu && std::ranges::all_of(accesses, plain) &&
+           can_run(world.rank, Device::gpu, task.profile, accesses) &&
+           rates(Device::gpu).seconds(task.flops, static_cast<double>(footprint(accesses))) <
+               tuning::shortest_piece_seconds;
+}
+
+void Engine::submit(std::unique_ptr<Task> task, Accesses accesses, Hints hints) {
+    const bool chained = can_chain(*task, accesses, hints);
+    if (!chained || (chain_ && !chain_->has_room(accesses, capacity(world.rank, Device::gpu)))) {
+        close_chain();
+    }
+    if (!route(task->profile, task->flops, accesses, hints.priority)) {
+        return;
+    }
+    if (!chained) {
+        launch(std::move(task), accesses, hints);
+        return;
+    }
+    record(task->profile.name, world.rank, accesses);
+    chain_ = chain_ ? std::move(chain_) : std::make_unique<Chain>();
+    chain_->append(std::move(task), accesses);
+}
+
+void Engine::close_chain() {
+    if (chain_) {
+        const auto kept = std::move(chain_->tiles_kept);
+        const std::vector<Access> accesses = std::move(chain_->accesses);
+        enqueue(std::move(chain_), accesses, {0, Where::gpu});
+        throttle();
     }
 }
 
@@ -179,6 +214,10 @@ void Engine::launch(std::unique_ptr<Task> task, Accesses accesses, Hints hints,
                     std::optional<int> gpu) {
     record(task->profile.name, world.rank, accesses);
     enqueue(std::move(task), accesses, hints, gpu);
+    throttle();
+}
+
+void Engine::throttle() {
     // Looking now and then keeps the bound and spares a lock for each task.
     if (--until_throttle_ <= 0) {
         until_throttle_ = std::max(1, options.most_pending_tasks / 8);

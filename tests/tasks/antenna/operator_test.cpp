@@ -64,8 +64,8 @@ void check_operator(Runtime& runtime, const Trial& trial) {
     INFO(std::string(trial.method), ", ", sizeof(T), " bytes, ", trial.sides, " sides, to ",
          trial.tolerance);
     const Scan& scan = trial.scan;
-    const Link link({}, trial.surface, scan.frequency, trial.kinds,
-                    ports_of(trial.surface, scan, {}), trial.sides);
+    const Link link({}, trial.surface, scan.frequency, trial.kinds, ports_of(trial.surface, scan),
+                    trial.sides);
     // A core's costs, so that every device meets the same plan; and so many products that set-up is
     // free.
     const Plan plan = make_plan(

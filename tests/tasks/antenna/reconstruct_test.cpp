@@ -132,15 +132,14 @@ TEST_CASE("noise stops a solve by discrepancy or stagnation, and a surface that 
     add(0.01 / distance(scan.readings[0], clean));
     const Fit early = fit_of(runtime, box, scan, {.solver = {.noise = 0.01}});
     const Fit late = fit_of(runtime, box, scan);
-}
-CHECK(early.course.stop == Stop::discrepancy);
-CHECK(late.course.stop == Stop::stagnation);
-CHECK(late.iterations() < 2 * early.iterations());
-CHECK(bench::far_error(runtime, box, late.currents, source) < 4e-3);
-const Fit missed = fit_of(runtime, Surface::box(cube(0.3, {2, 0, 0}), 0.2), scan);
-CHECK(missed.course.stop == Stop::stagnation);
-CHECK(missed.residual > 0.5);
-CHECK_HAS(message_of([&] { fit_of(runtime, Surface::box(cube(8), 1), scan); }), "sample 1 at");
+    CHECK(early.course.stop == Stop::discrepancy);
+    CHECK(late.course.stop == Stop::stagnation);
+    CHECK(late.iterations() < 2 * early.iterations());
+    CHECK(bench::far_error(runtime, box, late.currents, source) < 4e-3);
+    const Fit missed = fit_of(runtime, Surface::box(cube(0.3, {2, 0, 0}), 0.2), scan);
+    CHECK(missed.course.stop == Stop::stagnation);
+    CHECK(missed.residual > 0.5);
+    CHECK_HAS(message_of([&] { fit_of(runtime, Surface::box(cube(8), 1), scan); }), "sample 1 at");
 }
 
 TEST_CASE("a probe fitted to its pattern is corrected for") {
@@ -184,7 +183,7 @@ TEST_CASE("the default operator follows the set-up, and gives way where it canno
         Grain grain;
         grain.host_bytes = std::size_t{4} << 30;
         return make_plan({}, grain,
-                         {{}, surface, metre_wave, both_kinds, ports_of(surface, scan, {}), 1},
+                         {{}, surface, metre_wave, both_kinds, ports_of(surface, scan), 1},
                          {1e-4, 60, std::move(knobs)})
             .method;
     };
@@ -201,14 +200,16 @@ TEST_CASE("the default operator follows the set-up, and gives way where it canno
 TEST_CASE("the self-check finds an operator that is too coarse") {
     Runtime runtime;
     const Scan scan{metre_wave, spiral(3, 200)};
-    const Link link({}, box, metre_wave, both_kinds, ports_of(box, scan, {}), 1);
+    const Link link({}, box, metre_wave, both_kinds, ports_of(box, scan), 1);
     const std::vector<Phasor> x = random_phasors(link.facets.rows(), 1);
     Demand demand{1e-5, 1, {{"method", "modal"}}, 1e-4};
     const Plan coarse = make_plan({}, Grain(), link, demand);
     const auto matrix = make_operator<double>(runtime, Grain(runtime), link, coarse);
     const Vectors<double> y = matrix->readings();
     matrix->forward(filled(matrix->unknowns(), x), y);
-    const double error = Check(runtime, Grain(runtime), link, x).error(gathered(y));
+    const Check check(runtime, Grain(runtime), link);
+    check.submit(x);
+    const double error = check.error(gathered(y));
     const std::vector<Phasor> exact = radiate(runtime, link, {1e-12}, x);
     std::vector<Phasor> found = gathered(y);
     std::ranges::for_each(found, [&](Phasor& value) { value *= link.gain; });
