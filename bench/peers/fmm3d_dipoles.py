@@ -27,14 +27,17 @@ def main() -> None:
     p, m = random_dipoles(u, v)
     k = 2 * np.pi
     # The charges' term is left out, which spares the peer a part of the work.
-    job = {"zk": k, "sources": centres.T, "h_current": -m.T, "e_current": 1j * k * p.T, "ifE": 1}
+    job = {"zk": k, "sources": centres.T, "h_current": m.T, "e_current": p.T, "ifE": 1}
     sample = slice(None, None, x.size // 100)
-    exact = fmm3dpy.em3ddir(targets=targets[:, sample], eps=1e-12, **job).E
+    gaps = targets.T[sample, None] - centres
+    distance = np.linalg.norm(gaps, axis=2, keepdims=True)
+    g = np.exp(1j * k * distance) / (4 * np.pi * distance)
+    exact = (g * (p + (1j * k - 1 / distance) * np.cross(gaps, m) / distance)).sum(axis=1).T
     for eps in given.tolerance * np.array([100, 10, 1, 0.1]):
         start = time.perf_counter()
         found = fmm3dpy.emfmm3d(eps=eps, targets=targets, **job).E
         seconds = time.perf_counter() - start
-        if (error := relative(found[..., sample], exact)) <= given.tolerance:
+        if (error := relative(found.reshape(3, -1)[:, sample], exact)) <= given.tolerance:
             break
     pairs = len(centres) * x.size
     result = {"version": version("fmm3dpy"), "seconds": seconds, "error": error, "pairs": pairs}

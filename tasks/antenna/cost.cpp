@@ -30,11 +30,12 @@ double decay(double l, double x) {
     return l > x ? l * std::acosh(l / x) - std::sqrt(l * l - x * x) : 0;
 }
 
-/// The degree for sources within one radius and receivers beyond another, in wavelengths.
+/// The degree for sources within one radius and receivers beyond another, in wavelengths. Few
+/// sources lie at that very radius, so the first term left out may be twenty times the accuracy.
 double degree_for(double inner, double outer, double accuracy) {
     double l = std::floor(wavenumber * inner) + 1;
     while (l < most_degree && decay(l, wavenumber * inner + 1e-9) - decay(l, wavenumber * outer) <
-                                  std::log(0.5 / accuracy)) {
+                                  std::log(0.05 / accuracy)) {
         ++l;
     }
     return l + 1;
@@ -148,12 +149,12 @@ std::optional<Plan> Costs::modes(const Point& centre, double nearest, bool singl
                   single,
                   {},
                   extent * std::exp2(-step / 8.0),
-                  {0, waves::Scheme::Top::none, {}, accuracy},
+                  {0, waves::Scheme::Top::none, {}, 4 * accuracy},
                   centre,
                   degrees.top};
         for (int level = (step + 7) / 8; level >= 0; --level) {
             const double side = std::ldexp(plan.leaf, level);
-            const double order = std::max(degree_for(0.87 * side, Box::far, accuracy),
+            const double order = std::max(degree_for(0.87 * side, Box::far, 3 * accuracy),
                                           1.6 * wavenumber * 0.87 * side);
             plan.scheme.bases.push_back(sampled(side, plan.scheme.bases.empty() ? degree : order));
         }

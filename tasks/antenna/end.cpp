@@ -27,7 +27,7 @@ template <class T>
 Vectors<T> End<T>::vectors() const {
     const auto numbers = static_cast<double>(ports.rows() * sites.columns());
     const std::size_t tile_ports =
-        grain.tile_rows(ports.poses.size(), 60 * numbers, numbers * sizeof(Complex<T>));
+        grain.tile_rows(ports.poses.size(), 200 * numbers, numbers * sizeof(Complex<T>));
     return grain.tiled<Complex<T>>(runtime, ports.rows(), tile_ports * ports.channels,
                                    sites.columns());
 }

@@ -9,7 +9,7 @@ namespace telar::antenna {
 /// zero behind an aperture. All calls are collective, and the runtime must outlive it.
 class Pattern {
 public:
-    /// Finds the spherical modes, to 1e-7. Throws InputError for bad input.
+    /// Finds the spherical modes, to about 1e-7. Throws InputError for bad input.
     Pattern(Runtime& runtime, const Surface& surface, const Currents& currents);
 
     /// F's Cartesian parts towards each of these unit vectors.

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
 namespace telar::waves {
 namespace {
@@ -15,15 +16,38 @@ struct Weight {
     double value;
 };
 
-/// Takes nodes, the nearest first, until the prediction's relative error is below `accuracy`.
-std::vector<Weight> predict(const Vector3& target, const std::vector<Vector3>& nodes, double radius,
-                            double accuracy) {
+/// The nodes that predictions draw on.
+class Nodes {
+public:
     using Real = long double;
-    const auto covariance = [&](const Vector3& a, const Vector3& b) {
+
+    Nodes(std::vector<Vector3> places, double radius)
+        : places(std::move(places)), radius_(radius) {}
+
+    Real covariance(const Vector3& a, const Vector3& b) const {
         const Vector<Real> gap = a.as<Real>() - b.as<Real>();
-        const Real x = radius * std::sqrt(dot(gap, gap));
+        const Real x = radius_ * std::sqrt(dot(gap, gap));
         return x == 0 ? 1 : std::sin(x) / x;
-    };
+    }
+
+    /// Neighbouring targets ask for the same ones, and a sine in long double is slow.
+    Real between(std::size_t a, std::size_t b) {
+        const auto [known, fresh] =
+            known_.try_emplace(std::min(a, b) * places.size() + std::max(a, b));
+        return known->second = fresh ? covariance(places[a], places[b]) : known->second;
+    }
+
+    std::vector<Vector3> places;
+
+private:
+    double radius_;
+    std::unordered_map<std::size_t, Real> known_;
+};
+
+/// Takes nodes, the nearest first, until the prediction's relative error is below `accuracy`.
+std::vector<Weight> predict(const Vector3& target, Nodes& from, double accuracy) {
+    using Real = Nodes::Real;
+    const std::vector<Vector3>& nodes = from.places;
     std::vector<std::size_t> order(nodes.size());
     std::iota(order.begin(), order.end(), 0);
     const std::size_t most = std::min<std::size_t>(nodes.size(), 48);
@@ -32,18 +56,18 @@ std::vector<Weight> predict(const Vector3& target, const std::vector<Vector3>& n
     std::vector<std::vector<Real>> factor; // Cholesky's
     std::vector<Real> solved;
     for (Real variance = 1; factor.size() < most && variance > accuracy * accuracy;) {
-        const Vector3& node = nodes[order[factor.size()]];
+        const std::size_t node = order[factor.size()];
         std::vector<Real> row;
+        row.reserve(factor.size() + 1);
         const auto less_row = [&](Real value, const std::vector<Real>& other) {
             return value - std::inner_product(row.begin(), row.end(), other.begin(), Real{0});
         };
         for (const std::vector<Real>& above : factor) {
-            row.push_back(less_row(covariance(node, nodes[order[row.size()]]), above) /
-                          above.back());
+            row.push_back(less_row(from.between(node, order[row.size()]), above) / above.back());
         }
         constexpr Real rounding = 1e-17L;
         const Real pivot = std::sqrt(std::max(less_row(1 + rounding, row), rounding));
-        solved.push_back(less_row(covariance(node, target), solved) / pivot);
+        solved.push_back(less_row(from.covariance(nodes[node], target), solved) / pivot);
         variance -= solved.back() * solved.back();
         row.push_back(pivot);
         factor.push_back(std::move(row));
@@ -87,10 +111,10 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
         meridian.push_back(
             mirror(child_waves[node / Spectrum::images * from.columns].vector, node));
     }
+    Nodes on_meridian(std::move(meridian), 0.87 * child.side + margin);
     for (std::uint32_t ring = 0; ring < to.rings; ++ring) {
         for (const auto [node, weight] :
-             predict(parent_waves[std::size_t{ring} * to.columns].vector, meridian,
-                     0.87 * child.side + margin, accuracy)) {
+             predict(parent_waves[std::size_t{ring} * to.columns].vector, on_meridian, accuracy)) {
             const Mirrored source{static_cast<std::uint32_t>(node)};
             entries.rings.push_back({ring, source.index(), source.image(), weight});
         }
@@ -104,9 +128,10 @@ Entries between_spheres(const Basis& child, const Basis& parent, double accuracy
     for (std::uint32_t column = 0; column < 2 * from.columns; ++column) {
         equator.push_back(on_equator(column, from.columns));
     }
+    Nodes around(std::move(equator), 0.71 * child.side + margin);
     for (std::uint32_t column = 0; column < to.columns; ++column) {
-        for (const auto [node, weight] : predict(on_equator(column, to.columns), equator,
-                                                 0.71 * child.side + margin, accuracy)) {
+        for (const auto [node, weight] :
+             predict(on_equator(column, to.columns), around, accuracy)) {
             const auto source = static_cast<std::uint32_t>(node);
             entries.columns.push_back(
                 {column, source % from.columns, source / from.columns, weight});
@@ -124,11 +149,11 @@ Entries from_lattice(const Basis& child, const Basis& parent) {
     for (int node = 0; node < child.order; ++node) {
         axis.push_back({child.node(node), 0, 0});
     }
+    Nodes on_axis(std::move(axis), 0.6 * child.side + child.overhang);
     std::map<double, std::vector<Weight>> known;
     const auto weights = [&](double coordinate) -> const std::vector<Weight>& {
         if (!known.contains(coordinate)) {
-            known[coordinate] =
-                predict({coordinate, 0, 0}, axis, 0.6 * child.side + child.overhang, 0);
+            known[coordinate] = predict({coordinate, 0, 0}, on_axis, 0);
         }
         return known[coordinate];
     };
