@@ -16,7 +16,8 @@ sources += files('blocks/laplace.cpp', 'nbody/attraction.cpp', 'nbody/census.cpp
                  'nbody/adaptive.cpp', 'nbody/forces.cpp', 'nbody/leapfrog.cpp', 'nbody/models.cpp',
                  'nbody/run.cpp', 'nbody/summary.cpp')
 sources += files('antenna/check.cpp', 'antenna/cost.cpp', 'antenna/coverage.cpp',
-                 'antenna/end.cpp', 'antenna/fields.cpp', 'antenna/figures.cpp', 'antenna/harmonics.cpp',
+                 'antenna/end.cpp', 'antenna/faces.cpp',
+                 'antenna/fields.cpp', 'antenna/figures.cpp', 'antenna/harmonics.cpp',
                  'antenna/image.cpp', 'antenna/link.cpp', 'antenna/modal.cpp', 'antenna/multipole.cpp',
                  'antenna/operator.cpp', 'antenna/pattern.cpp', 'antenna/plan.cpp', 'antenna/probe.cpp',
                  'antenna/radiator.cpp', 'antenna/reconstruct.cpp', 'antenna/rings.cpp', 'antenna/scan.cpp',

@@ -17,7 +17,8 @@ using Make = std::function<Chamber(double size, const Crew&)>;
 
 std::string described(const tuning::Settings& choices) {
     return choices.at("method") +
-           (choices.contains("levels") ? " on " + choices.at("levels") + " levels" : "");
+           (choices.contains("levels") ? " on " + choices.at("levels") + " levels" : "") +
+           (choices.contains("gathering") ? " by faces" : "");
 }
 
 /// Exactly so many iterations, as the thesis made.

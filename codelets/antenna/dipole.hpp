@@ -58,6 +58,15 @@ TELAR_PORTABLE Triple<V> transverse(const Vector<V>& direction, Triple<V> triple
     return triple;
 }
 
+/// The far field of two dipoles, without their phase.
+template <class V>
+TELAR_PORTABLE Triple<V> pattern_of(const Vector<V>& direction, const Triple<V>& p,
+                                    const Triple<V>& m) {
+    Triple<V> electric = transverse(direction, p);
+    Triple<V> magnetic = turned(direction, m);
+    return {electric[0] - magnetic[0], electric[1] - magnetic[1], electric[2] - magnetic[2]};
+}
+
 /// What the fields of all dipoles at one place share at another: one root and one phasor.
 template <class V>
 struct Path {

@@ -113,12 +113,10 @@ struct Aggregate {
                 });
                 return whole;
             };
-            Triple<V> electric = transverse(pair.direction, joined(p));
-            Triple<V> magnetic = turned(sign * pair.direction, joined(m));
+            Triple<V> pattern = pattern_of(sign * pair.direction, joined(p), joined(m));
             unroll<3>([&](auto axis) {
                 Spectrum::store<V>(spectra + axis * spectrum.numbers() + Spectrum::place(pair.wave),
-                                   pair.image ^ (backward * Spectrum::opposite),
-                                   electric[axis] - magnetic[axis]);
+                                   pair.image ^ (backward * Spectrum::opposite), pattern[axis]);
             });
         });
     }

@@ -9,9 +9,23 @@ namespace telar::antenna {
 
 template <class T>
 struct Node {
-    Complex<T> shift; ///< Moves the pattern's phase from the root's centre to that of the modes.
+    Complex<T>
+        shift; ///< Moves the pattern's phase from where it was gathered to the centre of the modes.
     Vector<T> direction;
     waves::Mirrored wave;
+
+    /// The patterns of E and ηH.
+    TELAR_PORTABLE Dual<T> send(const Triple<T>& pattern) const {
+        const Triple<T> shifted{shift * pattern[0], shift * pattern[1], shift * pattern[2]};
+        return {{shifted, turned(direction, shifted)}};
+    }
+    /// The transpose of that, for dipoles.
+    TELAR_PORTABLE Triple<T> receive(const Dual<T>& value) const {
+        const Triple<T> magnetic = turned(direction, value.part[1]);
+        const Triple<T>& electric = value.part[0];
+        return {shift * (electric[0] + magnetic[0]), shift * (electric[1] + magnetic[1]),
+                shift * (electric[2] + magnetic[2])};
+    }
 };
 
 /// The patterns of E and ηH, at the nodes from `first` on.
@@ -33,9 +47,9 @@ struct Unfold {
                 const T* at =
                     &outgoing[(3 * side + axis) * numbers +
                               waves::Spectrum::place(node.wave.index(), node.wave.image())];
-                pattern[axis] = node.shift * Complex<T>{at[0], at[waves::Spectrum::block]};
+                pattern[axis] = {at[0], at[waves::Spectrum::block]};
             });
-            values(index % rows, side) = {{pattern, turned(node.direction, pattern)}};
+            values(index % rows, side) = node.send(pattern);
         });
     }
 };
@@ -53,16 +67,14 @@ struct Fold {
         loops.each(values.size(), [=] TELAR_STEP(std::uint32_t index) {
             const std::size_t side = index / rows;
             const Node<T>& node = nodes[index % rows];
-            const Dual<T>& value = values.row(index % rows)[side];
-            const Triple<T> magnetic = turned(node.direction, value.part[1]);
+            const Triple<T> wave = node.receive(values.row(index % rows)[side]);
             unroll<3>([&](auto axis) {
                 T* at = &incoming[(3 * side + axis) * numbers +
                                   waves::Spectrum::place(node.wave.index(),
                                                          node.wave.image() ^
                                                              waves::Spectrum::opposite)];
-                const Complex<T> wave = node.shift * (value.part[0][axis] + magnetic[axis]);
-                at[0] = wave.re;
-                at[waves::Spectrum::block] = wave.im;
+                at[0] = wave[axis].re;
+                at[waves::Spectrum::block] = wave[axis].im;
             });
         });
     }

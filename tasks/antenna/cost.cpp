@@ -2,6 +2,7 @@
 #include <telar/codelets/antenna/leaves.hpp>
 #include <telar/codelets/antenna/pairs.hpp>
 #include <telar/tasks/antenna/cost.hpp>
+#include <telar/tasks/antenna/faces.hpp>
 #include <telar/tasks/antenna/tree.hpp>
 
 namespace telar::antenna {
@@ -124,6 +125,20 @@ Cost Costs::of_ascent(const Plan& plan) const {
     return cost;
 }
 
+Cost Costs::of_faces(const Plan& plan) const {
+    const int reach = reach_for(plan.scheme.accuracy);
+    const double directions = plan.scheme.bases[0].count();
+    const double taps = directions / 2 * reach * reach;
+    const auto sides = static_cast<double>(link_.sides);
+    Cost cost{200 * sides * count(link_.facets.sites), 0, 0, 2};
+    for (const FacePair& pair : face_pairs(link_, reach)) {
+        cost = cost + Cost{sides * (1.3 * pair.operations(taps) + 2000 * directions), 0,
+                           3000 * taps + 1e7, 1,
+                           (plan.single ? 4 : 8) * (6 * taps + 8 * sides * directions)};
+    }
+    return cost;
+}
+
 std::optional<Plan> Costs::modes(const Point& centre, double nearest, bool single) const {
     const double radius = distance(link_.facets.sites, centre, std::ranges::max);
     const double degree = degree_for(radius, nearest, demand_.accuracy());
@@ -142,6 +157,16 @@ std::optional<Plan> Costs::modes(const Point& centre, double nearest, bool singl
     const double extent =
         1e-6 + 1.001 * std::max({link_.bounds.side(0), link_.bounds.side(1), link_.bounds.side(2)});
     std::optional<Plan> best;
+    if (link_.cells != decltype(link_.cells){}) {
+        best = {"modal",
+                single,
+                {},
+                0,
+                {0, waves::Scheme::Top::none, {sampled(extent, degree)}, accuracy},
+                centre,
+                degrees.top};
+        best->cost = of_faces(*best) + grid + of_ports(single);
+    }
     // The stencils reach 1e-8 at best.
     const double least = accuracy < 5e-8 ? extent : std::min(extent, 0.1);
     for (int step = 0; extent * std::exp2(-step / 8.0) >= least; step += step == 0 ? 8 : 1) {

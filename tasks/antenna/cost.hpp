@@ -25,6 +25,7 @@ private:
     const Rings& rings_about(const Point& centre, bool on_axis);
     Cost of_ports(bool single) const;
     Cost of_ascent(const Plan& plan) const;
+    Cost of_faces(const Plan& plan) const;
     Cost of_levels(const Plan& plan, std::size_t leaves) const;
 
     Crew crew_;

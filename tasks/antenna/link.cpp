@@ -112,6 +112,8 @@ Link::Link(const Crew& crew, const Surface& surface, double frequency, std::span
     : facets(Ports::ideal(surface.facets, kinds, std::span(all_axes).first(2))),
       receivers(std::move(receivers)), sides(sides), wavelength(speed_of_light / frequency),
       centre(centre_of(surface.bounds)),
+      size(point(1 / wavelength * (vector(surface.bounds.high) - vector(surface.bounds.low)))),
+      cells(surface.cells),
       area(std::reduce(surface.areas.begin(), surface.areas.end()) / (wavelength * wavelength)) {
     place(crew, facets, centre, wavelength);
     std::ranges::for_each(facets.sites, [&](const Point& at) { bounds.include(at); });
@@ -129,7 +131,8 @@ Link::Link(const Crew& crew, const Surface& surface, double frequency, std::span
 
 Link::Link(const Link& whole, std::span<const std::uint32_t> receivers, std::vector<Pose>& poses)
     : facets(whole.facets), sides(whole.sides), wavelength(whole.wavelength), centre(whole.centre),
-      bounds(whole.bounds), area(whole.area), gain(whole.gain) {
+      bounds(whole.bounds), size(whole.size), cells(whole.cells), area(whole.area),
+      gain(whole.gain) {
     const Ports& all = whole.receivers;
     std::vector<double> weights;
     for (const std::uint32_t index : receivers) {

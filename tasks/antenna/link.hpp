@@ -42,9 +42,11 @@ struct Link {
     Ports facets, receivers;
     std::size_t sides;
     double wavelength;
-    Vector3 centre; ///< Of the surface's bounds, in metres.
-    Box bounds;     ///< Of the facets' sites.
-    double area;    ///< In square wavelengths.
+    Vector3 centre;                     ///< Of the surface's bounds, in metres.
+    Box bounds;                         ///< Of the facets' sites.
+    Point size;                         ///< Of the surface, in wavelengths.
+    std::array<std::uint32_t, 3> cells; ///< As in the surface.
+    double area;                        ///< In square wavelengths.
     Phasor gain;
 };
 

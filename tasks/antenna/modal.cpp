@@ -18,22 +18,22 @@ template <class T>
 class Modal final : public Reciprocal<T> {
 public:
     Modal(Runtime& runtime, const Grain& grain, const Link& link, const Plan& plan)
-        : radiator_(runtime, grain, link, plan),
+        : radiator_(Radiator<T>::make(runtime, grain, link, plan)),
           receivers_(runtime, grain, link.receivers, plan.rings.order, link.sides, plan.cost),
-          harmonics_(runtime, grain.hints(), radiator_.degrees, rings_of(plan.rings),
+          harmonics_(runtime, grain.hints(), radiator_->degrees, rings_of(plan.rings),
                      plan.rings.members, plan.rings.turns, receivers_.sites) {}
 
 private:
     const End<T>& end(int index) const override {
-        return index == 0 ? radiator_.facets : receivers_;
+        return index == 0 ? radiator_->facets : receivers_;
     }
 
     void carry(int from) override {
-        from == 0 ? harmonics_.synthesise(radiator_.emit())
-                  : radiator_.absorb(harmonics_.analyse());
+        from == 0 ? harmonics_.synthesise(radiator_->emit())
+                  : radiator_->absorb(harmonics_.analyse());
     }
 
-    Radiator<T> radiator_;
+    std::unique_ptr<Radiator<T>> radiator_;
     End<T> receivers_;
     Harmonics<T> harmonics_;
 };

@@ -20,10 +20,10 @@ Pattern::Pattern(Runtime& runtime, const Surface& surface, const Currents& curre
     const Link link(Crew(runtime), surface, currents.frequency, both_kinds,
                     Ports::ideal({}, std::span(both_kinds).first(1), all_axes), 1);
     const Plan plan = pattern_plan(grain, link, 1e-7);
-    Radiator<double> radiator(runtime, grain, link, plan);
-    radiator.facets.drive(filled(radiator.facets.vectors(), unknowns_of(surface, {&currents, 1})),
-                          false);
-    modes_ = radiator.emit();
+    const auto radiator = Radiator<double>::make(runtime, grain, link, plan);
+    radiator->facets.drive(filled(radiator->facets.vectors(), unknowns_of(surface, {&currents, 1})),
+                           false);
+    modes_ = radiator->emit();
     centre_ = 1 / link.wavelength * link.centre;
     gain_ = link.gain * link.wavelength / (2 * pi);
     degree_ = plan.degree;

@@ -39,7 +39,9 @@ double memory_for(const Grain& grain) {
 
 tuning::Settings Plan::choices() const {
     tuning::Settings all{{"method", method}, {"precision", single ? "single" : "double"}};
-    if (!scheme.bases.empty()) {
+    if (by_faces()) {
+        all["gathering"] = "faces";
+    } else if (!scheme.bases.empty()) {
         all["levels"] = std::to_string(scheme.bases.size());
     }
     if (method == "modal") {

@@ -46,6 +46,8 @@ struct Plan {
     std::uint32_t degree = 0;
     Rings rings{};
 
+    /// The modes come from the faces of a box, and not from a tree.
+    bool by_faces() const { return method == "modal" && leaf == 0; }
     double flops(double products) const {
         return (products * cost.product + cost.setup) / (single ? 2 : 1);
     }

@@ -108,7 +108,8 @@ void stitch(Mesh& mesh, std::uint32_t lower, std::uint32_t upper, std::uint32_t 
 
 } // namespace
 
-Surface::Surface(Mesh shape, bool closed) : mesh(std::move(shape)), closed(closed) {
+Surface::Surface(Mesh shape, bool closed, const std::array<std::uint32_t, 3>& cells)
+    : mesh(std::move(shape)), closed(closed), cells(cells) {
     facets.reserve(mesh.face(mesh.triangles.size() - 1) + 1);
     areas.reserve(facets.capacity());
     double longest = 0;
@@ -164,14 +165,14 @@ Surface Surface::box(const Box& box, double cell) {
         mesh = Surface::box({turned(box.low, flat), turned(box.high, flat)}, cell).mesh;
         std::ranges::transform(mesh.vertices, mesh.vertices.begin(),
                                [&](const Point& at) { return turned(at, 1 - flat); });
-        return {std::move(mesh), false};
+        return {std::move(mesh), false, shell.cells};
     }
     mesh.triangles.reserve(2 * mesh.vertices.size());
     mesh.faces.reserve(2 * mesh.vertices.size());
     for (int face = flat == 2 ? 5 : 0; face < 6; ++face) {
         add_face(mesh, box, shell, face / 2, face % 2 == 1);
     }
-    return {std::move(mesh), flat == 3};
+    return {std::move(mesh), flat == 3, shell.cells};
 }
 
 Surface Surface::cylinder(double radius, double bottom, double top, double cell) {

@@ -41,9 +41,10 @@ public:
     Box bounds;
     double side = 0; ///< Of the largest facet.
     bool closed = true;
+    std::array<std::uint32_t, 3> cells{}; ///< Along each axis of a box or a plane; else zeros.
 
 private:
-    Surface(Mesh shape, bool closed);
+    Surface(Mesh shape, bool closed, const std::array<std::uint32_t, 3>& cells = {});
 };
 
 } // namespace telar::antenna

@@ -40,6 +40,7 @@ struct Trial {
     std::vector<int> kinds{0, 1};
     double tolerance = 1e-4;
     std::size_t least_levels = 0;
+    bool by_faces = false;
 };
 
 /// One side of x as currents.
@@ -75,6 +76,7 @@ void check_operator(Runtime& runtime, const Trial& trial) {
          {{"method", trial.method}, {"precision", sizeof(T) == 4 ? "single" : "double"}}});
     REQUIRE(plan.method == trial.method);
     CHECK(plan.scheme.bases.size() >= trial.least_levels);
+    CHECK((plan.by_faces() || !trial.by_faces));
     const auto matrix = make_operator<T>(runtime, Grain(runtime), link, plan);
     const std::vector<Phasor> x = random_phasors(link.facets.rows() * trial.sides, 1);
     const std::vector<Phasor> y = random_phasors(link.receivers.rows() * trial.sides, 2);
@@ -174,11 +176,39 @@ TEST_SUITE("graphs") {
              {.frequency = metre_wave, .samples = bench::spherical_grid(1, 6, 12), .far = true},
              "modal"},
             1e-6);
-        const Surface fine = Surface::box({{-0.6, -0.6, -1.5}, {0.6, 0.6, 1.5}}, 0.05);
+        const Surface fine = Surface::cylinder(0.7, -1.5, 1.5, 0.07);
         check_both(
             runtime,
             {fine, {metre_wave, bench::spherical_grid(9, 8, 8)}, "modal", 1, {0, 1}, 1e-4, 2},
             1e-6);
+    }
+
+    TEST_CASE("the modes of a box's or a plane's faces match the closed form and their adjoint") {
+        Runtime runtime;
+        const Scan scan{metre_wave, bench::spherical_grid(9, 8, 8)};
+        check_both(runtime,
+                   {Surface::box({{-0.6, -0.2, -1.5}, {0.9, 0.6, 1}}, 0.09),
+                    scan,
+                    "modal",
+                    3,
+                    {0, 1},
+                    1e-4,
+                    1,
+                    true},
+                   1e-11);
+        for (int axis = 0; axis < 3; ++axis) {
+            Box plane{{-1, -0.7, -0.3}, {1.2, 1.1, 1.6}};
+            plane.high[axis] = plane.low[axis];
+            check_operator<float>(
+                runtime, {Surface::box(plane, 0.07),
+                          {.frequency = metre_wave, .samples = spiral(7, 20), .probe = lopsided},
+                          "modal",
+                          1,
+                          {1},
+                          1e-3,
+                          1,
+                          true});
+        }
     }
 
     TEST_CASE("the antenna's multipole operator matches the closed form and its adjoint") {
@@ -211,8 +241,10 @@ TEST_CASE("the antenna's fast operators keep their tolerance on random set-ups")
             {point(centre - vector(half)), point(centre + vector(half))}, between(0.12, 0.25));
         const double tolerance = std::pow(10, between(-4.5, -2));
         const double radius = length(centre) + between(2, 6) * length(vector(half)) + 1;
-        check_operator<float>(
-            runtime, {surface, {metre_wave, spiral(radius, 200)}, "modal", 1, {0, 1}, tolerance});
+        for (const Surface& shape : {surface, Surface::of(surface.mesh, true)}) {
+            check_operator<float>(
+                runtime, {shape, {metre_wave, spiral(radius, 200)}, "modal", 1, {0, 1}, tolerance});
+        }
         check_operator<float>(
             runtime, {surface,
                       {metre_wave, bench::planar_grid(between(12, 20), between(2.5, 5), 50)},
