@@ -19,6 +19,8 @@ sources += files('antenna/check.cpp', 'antenna/cost.cpp', 'antenna/coverage.cpp'
                  'antenna/end.cpp', 'antenna/faces.cpp',
                  'antenna/fields.cpp', 'antenna/figures.cpp', 'antenna/harmonics.cpp',
                  'antenna/image.cpp', 'antenna/link.cpp', 'antenna/modal.cpp', 'antenna/multipole.cpp',
-                 'antenna/operator.cpp', 'antenna/pattern.cpp', 'antenna/plan.cpp', 'antenna/probe.cpp',
+                 'antenna/operator.cpp', 'antenna/outlook.cpp',
+                 'antenna/pattern.cpp', 'antenna/plan.cpp', 'antenna/polarisation.cpp',
+                 'antenna/probe.cpp',
                  'antenna/radiator.cpp', 'antenna/reconstruct.cpp', 'antenna/rings.cpp', 'antenna/scan.cpp',
                  'antenna/surface.cpp', 'antenna/tree.cpp')

@@ -59,16 +59,15 @@ std::vector<Option> Fitting::options() {
          {"--empty", &empty_, "FILE", "A scan of the empty scene or chamber, to subtract"},
          {"--probe", &probe_, "FILE",
           "The probe's far field, with its beam along +z and polarised along x"},
-         {"--weights", &weights_, "area|equal",
-          "Default: the file's weight or sigma, or else each sample's area"},
+         {"--weights", &weights_, "file|area|equal",
+          "Default: the file's weight or sigma if it has one, and else each sample's area"},
          {"--solver", &solver_, "cgnr|lsqr", "Default: cgnr, or lsqr with --damping"},
          {"--residual", &residual_, "R",
           fmt::format("Stop at this relative residual (default {})", imaging_ ? "0.02" : "1e-3")},
          {"--noise", &options_.solver.noise, "D",
           "Stop at 1.05 times this relative noise of the readings"},
          {"--no-stagnation", &no_stagnation_, "", "Go on though the residual hardly falls"},
-         {"--iterations", &options_.solver.most_iterations, "N",
-          "The most iterations (default 500)"},
+         {"--iterations", &iterations_, "N", "The most iterations (default 500)"},
          {"--damping", &options_.solver.damping, "D",
           "Tikhonov's, relative to the operator's size"},
          {"--method", &options_.knobs["method"], "NAME",
@@ -95,7 +94,8 @@ void Fitting::prepare() {
     }
     reading_.frequencies = parse_frequencies(frequencies_);
     reading_.sign = sign_.empty() ? std::nullopt : std::optional(parse_time_sign(sign_));
-    reading_.equal_weights = pick("--weights", weights_, {"area", "equal"}) == 1;
+    reading_.weights =
+        static_cast<ScanReading::Weights>(pick("--weights", weights_, {"file", "area", "equal"}));
     reading_.ordered = !empty_.empty();
     options_.currents =
         static_cast<antenna::Kinds>(pick("--kind", currents_, {"both", "electric", "magnetic"}));
@@ -105,12 +105,14 @@ void Fitting::prepare() {
         "--solver", solver_.empty() && solver.damping != 0 ? "lsqr" : solver_, {"cgnr", "lsqr"}));
     solver.residual = residual_.value_or(imaging_ ? 0.02 : 1e-3);
     solver.stagnation = !no_stagnation_;
+    solver.most_iterations = iterations_.value_or(solver.most_iterations);
     antenna::check_options(options_);
 }
 
 void Fitting::read() {
     prepare();
     file_ = read_scans(scan_, reading_);
+    reading_.assumed = file_.sign;
     if (!empty_.empty()) {
         subtract(file_, read_scans(empty_, reading_));
     }
@@ -132,7 +134,7 @@ void Fitting::read() {
 /// A pattern in a .cut file serves the scan's frequencies in their order; one in a table must have
 /// them.
 void Fitting::read_probes() {
-    ScanReading reading{.sign = reading_.sign};
+    ScanReading reading{.assumed = file_.sign};
     std::ranges::transform(file_.scans, std::back_inserter(reading.frequencies), &Scan::frequency);
     reading.frequencies.erase(std::ranges::unique(reading.frequencies).begin(),
                               reading.frequencies.end());
@@ -169,12 +171,14 @@ Runtime* Fitting::start(Job& job, double other_flops, std::size_t other_bytes) {
                     file_.sign_stated ? "" : ", assumed (see --time-sign)",
                     counted(surface().facets.size(), "facet"), surface().side / last.wavelength()));
     for (Scan& scan : file_.scans) {
-        coverages_.emplace_back(surface(), scan, Crew(runtime));
-        if (scan.weights.empty()) {
-            scan.weights = coverages_.back().weights();
+        const antenna::Coverage coverage(surface(), scan, Crew(runtime));
+        scan.weights = scan.weights.empty() ? coverage.weights() : scan.weights;
+        outlooks_.emplace_back(surface(), scan, Crew(runtime));
+        sectors_.push_back(coverage.sector);
+        if (&scan == &last) {
+            review_scans(job, coverage);
         }
     }
-    review_scans(job);
     if (dry_run_) {
         job.forecast_only();
     }
@@ -186,7 +190,7 @@ void Fitting::warn(Job& job, const std::string& warning) const {
     job.report["result"]["warnings"].push_back(warning);
 }
 
-void Fitting::review_scans(Job& job) const {
+void Fitting::review_scans(Job& job, const antenna::Coverage& coverage) const {
     const Scan& last = file_.scans.back();
     if (file_.dropped > 0) {
         warn(job, "left out " + counted(file_.dropped, "row") + " with a missing value");
@@ -203,11 +207,23 @@ void Fitting::review_scans(Job& job) const {
                               "size; check the frequency's unit",
                               last.wavelength()));
     }
-    for (const auto& [along, step, needed] : coverages_.back().coarse) {
+    for (const auto& [along, step, needed] : coverage.coarse) {
         const char* unit = along == "θ" || along == "φ" ? "°" : " m";
         warn(job, fmt::format("the samples are {:.3g}{} apart in {}; a source as large as the "
                               "surface needs {:.3g}{} at {}",
                               step, unit, along, needed, unit, hertz(last.frequency)));
+    }
+    if (!std::ranges::all_of(outlooks_, &antenna::Outlook::complete)) {
+        warn(job, fmt::format("the scan does not surround the {}, or has gaps too wide for the "
+                              "surface's size: {}{}",
+                              imaging_ ? "scene" : "antenna",
+                              imaging_ ? "the image is smeared along the directions that it lacks"
+                                       : "directivity and sidelobes are uncertain, and a table's "
+                                         "column valid marks what it sees",
+                              coverage.sector > 1 && !imaging_
+                                  ? fmt::format(", about {:.0f}° from the plane's normal",
+                                                coverage.sector.value_or(0))
+                                  : ""));
     }
     if (last.axes.size() == 1) {
         warn(job, "one polarisation was read, so the cross-polar output is unconstrained");
@@ -223,13 +239,20 @@ void Fitting::mount_probes(Job& job, Runtime& runtime) {
     }
     if (!probes_.empty()) {
         job.report["result"]["probe_residual"] = worst;
-        job.say(fmt::format("the probe: {}, which give its pattern within {:.2g} %",
+        job.say(fmt::format("the probe is modelled by {}, within {:.2g} % of its pattern",
                             counted(file_.scans.back().probe.dipoles.size(), "site"), 100 * worst));
     }
     if (worst > doubtful) {
         warn(job, "the probe's pattern fits badly; its phase must be referred to its aperture, of "
                   "at most three wavelengths");
     }
+}
+
+/// Where the user set neither, the limit of iterations only ends a slow descent through the noise.
+bool Fitting::has_failed(const antenna::Fit& fit) const {
+    return fit.course.stop == Stop::iterations
+               ? residual_ || iterations_ || fit.residual > doubtful
+               : fit.course.stop == Stop::stagnation && fit.residual > hopeless;
 }
 
 void Fitting::solve(Job& job, Runtime& runtime) {
@@ -242,11 +265,9 @@ void Fitting::solve(Job& job, Runtime& runtime) {
     Json& solves = job.report["result"]["solves"] = Json::array();
     for (std::size_t scan = 0; scan < results_.size(); ++scan) {
         for (std::size_t side = 0; const antenna::Fit& fit : results_[scan].fits) {
-            const bool failed = fit.course.stop == Stop::iterations ||
-                                (fit.course.stop == Stop::stagnation && fit.residual > hopeless);
-            const Solved& solved =
-                solves_.emplace_back(Solved{file_.scans[scan], coverages_[scan], fit,
-                                            file_.origins[scan].incidences[side++], failed});
+            const Solved& solved = solves_.emplace_back(
+                Solved{file_.scans[scan], outlooks_[scan], sectors_[scan], fit,
+                       file_.origins[scan].incidences[side++], has_failed(fit)});
             solves.push_back({{"frequency_hz", solved.scan.frequency},
                               {"incidence", solved.incidence},
                               {"samples", solved.scan.samples.size()},
@@ -254,7 +275,7 @@ void Fitting::solve(Job& job, Runtime& runtime) {
                               {"stopping_rule", krylov::name_of(fit.course.stop)},
                               {"converged", fit.course.stop == Stop::residual ||
                                                 fit.course.stop == Stop::discrepancy},
-                              {"failed", failed},
+                              {"failed", solved.failed},
                               {"iterations", fit.iterations()},
                               {"residual", fit.residual},
                               {"plain_residual", fit.plain_residual},
@@ -286,8 +307,8 @@ void Fitting::review_solves(Job& job) const {
                                         return solved->fit.residual;
                                     })->fit;
         job.say(
-            fmt::format("{}stopped by its rule: {}; {}residual {:.2e} ({:.2e} unweighted) after {}",
-                        solves_.size() > 1 ? counted(solves.size(), "solve") + " each " : "", rule,
+            fmt::format("{}stopped by the rule: {}; {}residual {:.2e} ({:.2e} unweighted) after {}",
+                        solves_.size() > 1 ? counted(solves.size(), "solve") + " " : "", rule,
                         solves.size() > 1 ? "the worst has " : "", worst.residual,
                         worst.plain_residual, counted(worst.iterations(), "iteration")));
     }

@@ -5,6 +5,7 @@
 #include "shape.hpp"
 
 #include <telar/tasks/antenna/coverage.hpp>
+#include <telar/tasks/antenna/outlook.hpp>
 #include <telar/tasks/antenna/reconstruct.hpp>
 
 namespace telar::app {
@@ -12,10 +13,11 @@ namespace telar::app {
 /// One frequency and illumination of a scan file, and what was found for it.
 struct Solved {
     const antenna::Scan& scan;
-    const antenna::Coverage& coverage;
+    const antenna::Outlook& outlook;
+    std::optional<double> sector; ///< As in Coverage.
     const antenna::Fit& fit;
     double incidence;
-    bool failed; ///< It met the limit of iterations, or stalled far from the readings.
+    bool failed; ///< It stopped far from the readings, or short of what the user asked.
 };
 
 /// What both antenna commands do: read a scan, make a surface, and fit currents on it.
@@ -47,7 +49,8 @@ private:
     void prepare();
     void read_probes();
     void mount_probes(Job& job, Runtime& runtime);
-    void review_scans(Job& job) const;
+    bool has_failed(const antenna::Fit& fit) const;
+    void review_scans(Job& job, const antenna::Coverage& coverage) const;
     void review_solves(Job& job) const;
 
     bool imaging_;
@@ -57,6 +60,7 @@ private:
     std::vector<std::string> frequencies_;
     std::string sign_, weights_, currents_, solver_;
     std::optional<double> residual_;
+    std::optional<int> iterations_;
     bool no_stagnation_ = false, dry_run_ = false;
     antenna::ReconstructOptions options_;
 
@@ -64,7 +68,8 @@ private:
     ScanFile file_;
     std::vector<antenna::Scan> probes_; ///< For each scan.
     std::vector<antenna::Surface> surface_;
-    std::vector<antenna::Coverage> coverages_;
+    std::vector<antenna::Outlook> outlooks_;
+    std::vector<std::optional<double>> sectors_;
     std::vector<antenna::Reconstruction> results_;
     std::vector<Solved> solves_;
 };

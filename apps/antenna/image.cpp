@@ -43,7 +43,7 @@ struct Levels {
             }
         }
         return {{"maximum", largest},
-                {"peak_m", voxels[peak]},
+                {"peak_m", count > 0 ? Json(voxels[peak]) : Json()},
                 {"outline_voxels", count},
                 {"centroid_m", count > 0 ? Json(point(1 / mass * moment)) : Json()}};
     }
@@ -229,6 +229,10 @@ class AntennaImage final : public Command {
         job.report["result"]["voxels"] = grid.shape;
         for (const Levels& levels : images) {
             const Json& found = job.report["result"][levels.name] = levels.describe(grid);
+            if (levels.largest == 0) {
+                fitting_.warn(job, "the " + levels.name + " image is zero everywhere");
+                continue;
+            }
             job.say(fmt::format("{} image: {} of {} voxels above −3 dB; the peak is at ({:.4g}) m",
                                 levels.name, found["outline_voxels"].get<std::size_t>(),
                                 fmt::join(grid.shape, " × "), fmt::join(grid[levels.peak], ", ")));

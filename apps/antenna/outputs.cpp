@@ -84,7 +84,8 @@ void write_grasp(const Path& path, const Angles& angles, std::span<const Radiate
     std::vector<io::CutSet> sets;
     for (const Radiated& result : results) {
         io::CutSet& set = sets.emplace_back();
-        set.text = fmt::format("Field data in cuts at {}{}", hertz(result.currents.frequency),
+        set.text = fmt::format("Field data in cuts at {}{}{}", hertz(result.currents.frequency),
+                               result.solved.outlook.complete() ? "" : ", from a truncated scan",
                                result.solved.failed ? ", not converged" : "");
         const double scale = std::sqrt(result.per_square);
         for (const auto [theta, phi] : angles) {
@@ -100,7 +101,7 @@ void write_grasp(const Path& path, const Angles& angles, std::span<const Radiate
 } // namespace
 
 bool Radiated::valid(const Vector3& direction) const {
-    return !solved.failed && solved.coverage.sees(direction) &&
+    return !solved.failed && solved.outlook.sees(direction) &&
            (!currents.front || dot(*currents.front, direction) >= 0);
 }
 
@@ -130,14 +131,17 @@ void write_far_field(const Path& path, const Angles& angles, std::span<const Rad
 
 void write_near_field(const Path& path, std::span<const Point> points,
                       std::span<const Radiated> results, TimeSign sign) {
-    write_rows(path, joined({"x_m", "y_m", "z_m"}, {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"}, {"valid"}),
-               results, points.size(), sign,
-               [&](const Radiated& result, std::size_t index, Row& row) {
-                   row.add(points[index]);
-                   row.add(result.near.electric[index]);
-                   row.add(result.near.magnetic[index]);
-                   row.values.push_back(result.near.valid[index] && !result.solved.failed ? 1 : 0);
-               });
+    write_rows(
+        path, joined({"x_m", "y_m", "z_m"}, {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"}, {"valid"}),
+        results, points.size(), sign, [&](const Radiated& result, std::size_t index, Row& row) {
+            row.add(points[index]);
+            row.add(result.near.electric[index]);
+            row.add(result.near.magnetic[index]);
+            row.values.push_back(result.near.valid[index] && !result.solved.failed &&
+                                         result.solved.outlook.sees_point(vector(points[index]))
+                                     ? 1
+                                     : 0);
+        });
 }
 
 void write_currents(const Path& path, const antenna::Surface& surface,

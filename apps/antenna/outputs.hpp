@@ -40,6 +40,7 @@ void draw_currents(const Path& png, const antenna::Surface& surface, const Radia
 
 /// The figures, for the report and for the user.
 Json describe(const Radiated& result);
-std::string summary_of(const Radiated& result);
+/// If `lit`, it names the illumination.
+std::string summary_of(const Radiated& result, bool lit);
 
 } // namespace telar::app

@@ -67,8 +67,12 @@ Quantities::Quantities(const std::filesystem::path& path,
         R"(^["#%!/ \t]*([A-Za-z][\w ]*?)(?:[ _]*[(\[](\w+)[)\]])?[ \t]*[=:]["  \t,;]*(.*?)[" \t,;]*$)");
     io::Lines after(text_);
     io::read_header(after, anchor_);
-    for (io::Lines lines(text_); lines.number() < after.number();) {
-        const std::string line(lines.next().value_or("").substr(0, 2000));
+    for (io::Lines lines(text_); const auto next = lines.next();) {
+        if (lines.number() >= after.number() &&
+            next->substr(0, 3).find_first_of("#%!") == std::string_view::npos) {
+            continue;
+        }
+        const std::string line(next->substr(0, 2000));
         if (std::smatch found; std::regex_match(line, found, statement)) {
             std::string name = found[1];
             std::string unit = found[2];
@@ -78,7 +82,12 @@ Quantities::Quantities(const std::filesystem::path& path,
                 unit = name.substr(last + 1);
                 name.resize(last);
             }
-            keys_.try_emplace(io::folded(name, " _"), Key{unit, found[3], lines.number()});
+            Key& known =
+                keys_.try_emplace(io::folded(name, " _"), Key{unit, found[3], lines.number()})
+                    .first->second;
+            if (known.changed == 0 && (known.value != found[3] || known.unit != unit)) {
+                known.changed = lines.number();
+            }
         }
     }
 }
@@ -117,6 +126,12 @@ Quantities::Value Quantities::column(const Names& names, Kind kind) {
 const Quantities::Key* Quantities::key(const Names& names) const {
     for (const std::string& name : names) {
         if (const auto found = keys_.find(io::folded(name, " _")); found != keys_.end()) {
+            if (found->second.changed != 0) {
+                fail(found->second.changed,
+                     fmt::format(
+                         "{} was another on line {}; what differs between rows needs a column",
+                         name, found->second.line));
+            }
             return &found->second;
         }
     }

@@ -46,6 +46,7 @@ private:
     struct Key {
         std::string unit, value;
         std::size_t line;
+        std::size_t changed = 0; ///< The first line that gives it another value.
     };
 
     const Key* key(const Names& names) const;

@@ -27,9 +27,10 @@ class AntennaReconstruct final : public Command {
              {"--step", &step_, "DEG[,DEG]",
               "Or the steps in θ and φ of the whole sphere (default: 2° or as fine as the lobes)"},
              {"--boresight", &boresight_, "THETA,PHI",
-              "Of Ludwig's third definition (default: the axis nearest to the peak)"},
-             {"--co", &co_, "x|y|z|rhc|lhc",
-              "The co-polar part (default: the strongest at the peak)"},
+              "Of Ludwig's third definition (default: an axis near the peak)"},
+             {"--co", &co_, "NAME|X,Y,Z",
+              "The co-polar part: x, y, z, a vector, rhc, lhc, theta or phi (default: what fits "
+              "the beam)"},
              {"--points", &points_, "FILE", "A table of x, y and z, at which to give E and H"},
              {"--fields", &fields_, "FILE.csv", "Where those go"},
              {"--currents", &currents_, "FILE", "The currents: .vtu or .csv"},
@@ -67,7 +68,16 @@ class AntennaReconstruct final : public Command {
             words.expect(2, 2);
             preference.boresight = vector(direction(words.number(0), words.number(1)));
         }
-        if (const std::size_t co = pick("--co", co_, {"x", "y", "z", "rhc", "lhc"}); !co_.empty()) {
+        if (co_.find(',') != std::string::npos) {
+            const Words words("--co", co_, "X,Y,Z");
+            words.expect(3, 3);
+            const Vector3 axis = vector(words.point(0));
+            words.require(length(axis) > 0, "the vector must not be zero");
+            preference = {preference.boresight, 1 / length(axis) * axis,
+                          antenna::Polarisation::Sense::linear};
+        } else if (const std::size_t co =
+                       pick("--co", co_, {"x", "y", "z", "rhc", "lhc", "theta", "phi"});
+                   !co_.empty()) {
             preference.sense = static_cast<antenna::Polarisation::Sense>(co < 3 ? 0 : co - 2);
             preference.reference =
                 co < 3 ? std::optional(antenna::Pose{}.axis(static_cast<int>(co))) : std::nullopt;
@@ -102,26 +112,45 @@ class AntennaReconstruct final : public Command {
         return angles;
     }
 
+    /// Zeroes the shown currents in the patches, and returns what then radiates. Love's currents
+    /// are the less exact, so only their patch is taken off the fitted ones.
+    std::pair<Surface, antenna::Currents> take_patches(antenna::Currents fitted,
+                                                       const Surface& shown,
+                                                       antenna::Currents& currents) const {
+        Surface both = shown;
+        both.facets = fitting_.surface().facets;
+        both.areas = fitting_.surface().areas;
+        for (std::size_t facet = 0; facet < shown.facets.size(); ++facet) {
+            const Point at = point(shown.facets[facet].position);
+            if (std::ranges::none_of(patches_,
+                                     [&](const Box& patch) { return patch.contains(at); })) {
+                continue;
+            }
+            const auto [ju, jv, mu, mv] = std::exchange(currents.densities[facet], {});
+            if (love_) {
+                both.facets.push_back(shown.facets[facet]);
+                both.areas.push_back(shown.areas[facet]);
+                fitted.densities.push_back({-ju, -jv, -mu, -mv});
+            }
+        }
+        return {std::move(both), love_ ? fitted : currents};
+    }
+
     Radiated radiate(Runtime& runtime, const Solved& solved, const Surface& shown,
                      antenna::Preference& preference) const {
         const Surface& fitted = fitting_.surface();
         Radiated result{solved,
                         love_ ? antenna::love_currents(runtime, fitted, solved.fit.currents, shown)
                               : solved.fit.currents};
-        for (std::size_t facet = 0; facet < shown.facets.size(); ++facet) {
-            if (std::ranges::any_of(patches_, [&](const Box& patch) {
-                    return patch.contains(point(shown.facets[facet].position));
-                })) {
-                result.currents.densities[facet] = {};
-            }
-        }
-        // The fitted currents are the more exact, so they serve unless a patch is out.
-        const Surface& surface = patches_.empty() ? fitted : shown;
-        const antenna::Currents& currents =
-            patches_.empty() ? solved.fit.currents : result.currents;
+        const auto cut =
+            patches_.empty()
+                ? std::nullopt
+                : std::optional(take_patches(solved.fit.currents, shown, result.currents));
+        const Surface& surface = cut ? cut->first : fitted;
+        const antenna::Currents& currents = cut ? cut->second : solved.fit.currents;
         const antenna::Pattern pattern(runtime, surface, currents);
         result.figures = antenna::figures_of(pattern, preference);
-        // One definition serves all frequencies.
+        // One definition serves all frequencies of an illumination.
         const antenna::Polarisation& chosen = result.figures.polarisation;
         preference = {chosen.boresight, chosen.reference, chosen.sense};
         result.power = pattern.radiated_power();
@@ -132,19 +161,10 @@ class AntennaReconstruct final : public Command {
     }
 
     void review(Job& job, const Surface& shown, std::span<const Radiated> results) const {
-        const antenna::Coverage& coverage = results.back().solved.coverage;
-        if (!coverage.complete()) {
-            fitting_.warn(
-                job, "the scan does not surround the antenna: directivity and sidelobes are "
-                     "uncertain, and the column valid marks the directions that it sees" +
-                         (coverage.sector ? fmt::format(", about {:.0f}° from the plane's normal",
-                                                        *coverage.sector)
-                                          : ""));
-        }
         if (const std::size_t count = std::ranges::count(results[0].near.valid, false); count > 0) {
-            fitting_.warn(job,
-                          counted(count, "point") + " within two facets' sides of the surface, "
-                                                    "inside it or behind it: valid is 0 there");
+            fitting_.warn(job, counted(count, "point") +
+                                   " within two facets' sides of the surface, "
+                                   "inside it or behind it: valid is 0 there");
         }
         for (const Box& patch : patches_) {
             if (std::ranges::none_of(shown.facets, [&](const antenna::Pose& facet) {
@@ -155,13 +175,15 @@ class AntennaReconstruct final : public Command {
         }
         for (std::size_t index = 0; const Radiated& result : results) {
             job.report["result"]["solves"][index++].update(describe(result));
-            job.say(summary_of(result));
+            job.say(summary_of(result, std::ranges::any_of(results, [&](const Radiated& other) {
+                                   return other.solved.incidence != result.solved.incidence;
+                               })));
         }
     }
 
     void run(const Common& common) override {
         check();
-        antenna::Preference polarisation = preference();
+        const antenna::Preference asked = preference();
         std::ranges::transform(without_, std::back_inserter(patches_), [](const std::string& text) {
             return parse_box("--without", text);
         });
@@ -189,8 +211,11 @@ class AntennaReconstruct final : public Command {
         }
         fitting_.solve(job, *runtime);
         std::vector<Radiated> results;
+        std::map<double, antenna::Preference> polarisations;
         for (const Solved& solved : fitting_.solves()) {
-            results.push_back(radiate(*runtime, solved, shown, polarisation));
+            results.push_back(
+                radiate(*runtime, solved, shown,
+                        polarisations.try_emplace(solved.incidence, asked).first->second));
         }
         job.computed();
         review(job, shown, results);

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 namespace telar::app {
 namespace {
 
@@ -13,6 +15,7 @@ using antenna::Pose;
 using antenna::Scan;
 using Kind = Quantities::Kind;
 using Path = std::filesystem::path;
+using Weights = ScanReading::Weights;
 
 bool same_frequency(double a, double b) {
     return std::abs(a - b) <= 1e-7 * b;
@@ -25,16 +28,19 @@ auto numbers_of(const Pose& pose) {
 std::optional<TimeSign> stated_sign(const Quantities& table) {
     const std::string stated =
         table.text({"time_convention", "time_dependence", "time_sign", "convention"});
-    const std::string text = io::folded(stated, " *");
-    const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
-    if (text.empty()) {
-        return std::nullopt;
+    const std::string text = std::regex_replace(io::folded(stated, " *{}^"), std::regex("−"), "-");
+    if (text.empty() || text == "plus" || text == "minus") {
+        return text.empty() ? std::nullopt : std::optional(parse_time_sign(text));
     }
-    if (!has("plus") && !has("minus") && !has("wt") && !has("ωt") && !has("omegat")) {
+    // The signs before the imaginary unit and before ωt, as in exp(-jwt) or exp(i(kr-wt)).
+    static const std::regex exponent(R"((-?)[ij]\(?(?:[-+]?k[a-z])?([-+]?)(?:w|ω|omega)t)");
+    const std::vector<std::smatch> found(std::sregex_iterator(text.begin(), text.end(), exponent),
+                                         {});
+    if (found.size() != 1) {
         table.fail(0, "the time convention is " + io::excerpt(stated) +
                           "; write exp(+jwt) or exp(-iwt)");
     }
-    return has("-") || has("−") || has("minus") ? TimeSign::minus : TimeSign::plus;
+    return (found[0][1] == "-") == (found[0][2] == "-") ? TimeSign::plus : TimeSign::minus;
 }
 
 /// The rows of one frequency and illumination.
@@ -74,7 +80,7 @@ public:
                            "--time-sign out");
         }
         file_.sign_stated = stated || reading_.sign;
-        file_.sign = stated.value_or(reading_.sign.value_or(TimeSign::plus));
+        file_.sign = stated.value_or(reading_.sign.value_or(reading_.assumed));
         file_.arrival_theta = table_.constants({"arrival_theta"}, Kind::angle);
         file_.arrival_phi = table_.constants({"arrival_phi"}, Kind::angle);
         file_.polarisation =
@@ -132,10 +138,12 @@ private:
             for (const Quantities::Reading& reading : layout_.readings) {
                 scan.readings[0].push_back(converted(reading(row), file_.sign));
             }
-            if (weight_ || sigma_ || reading_.equal_weights) {
-                scan.weights.push_back(reading_.equal_weights ? 1
-                                                              : (weight_ ? weight_(row) : 1) /
-                                                                    (sigma_ ? sigma_(row) : 1));
+            if (reading_.weights == Weights::equal ||
+                (reading_.weights == Weights::file && (weight_ || sigma_))) {
+                scan.weights.push_back(reading_.weights == Weights::equal
+                                           ? 1
+                                           : (weight_ ? weight_(row) : 1) /
+                                                 (sigma_ ? sigma_(row) : 1));
             }
             origin.lines.push_back(table_.lines()[row]);
         }
@@ -180,7 +188,7 @@ ScanFile read_grasp(const Path& path, const ScanReading& reading) {
             reading.frequencies[file.origins.size()], {}, {0, 1, 2}, {{}}, {}, !reading.radius});
         ScanFile::Origin& origin = file.origins.emplace_back(ScanFile::Origin{{}, {0}});
         scan.axes.resize(set.radial ? 3 : 2);
-        scan.weights.resize(reading.equal_weights ? set.points.size() : 0, 1);
+        scan.weights.resize(reading.weights == Weights::equal ? set.points.size() : 0, 1);
         for (const io::CutPoint& point : set.points) {
             scan.samples.push_back(
                 antenna::spherical_pose(point.theta, point.phi, reading.radius.value_or(1)));

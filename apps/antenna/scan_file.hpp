@@ -17,7 +17,8 @@ struct ScanReading {
     std::optional<TimeSign> sign{};
     std::vector<std::string> components{}; ///< Those to use; none means all.
     bool drop_nan = false;
-    bool equal_weights = false;
+    enum class Weights { file, area, equal } weights = Weights::file;
+    TimeSign assumed = TimeSign::plus; ///< For a table that states none, if `sign` is unset too.
     bool ordered = false; ///< The samples are sorted, so that two files can be compared.
 };
 

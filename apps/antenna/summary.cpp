@@ -18,13 +18,13 @@ std::array<double, 2> angles_of(const Vector3& direction) {
                            ? 0
                            : radian * std::atan2(direction.y, direction.x);
     return {radian * std::atan2(std::hypot(direction.x, direction.y), direction.z),
-            phi < -0.005 ? phi + 360 : std::max(0.0, phi)};
+            phi < -0.05 ? phi + 360 : std::max(0.0, phi)};
 }
 
 /// "+x", or the three parts.
 std::string axis_name(const Vector3& direction) {
     for (int axis = 0; axis < 3; ++axis) {
-        if (const double part = point(direction)[axis]; std::abs(part) > 1 - 1e-9) {
+        if (const double part = point(direction)[axis]; std::abs(part) > 0.9995) {
             return {part > 0 ? '+' : '-', "xyz"[axis]};
         }
     }
@@ -32,9 +32,10 @@ std::string axis_name(const Vector3& direction) {
 }
 
 std::string co_name(const antenna::Polarisation& polarisation) {
-    return std::array<std::string, 3>{"linear along " + axis_name(polarisation.reference),
-                                      "right-hand circular",
-                                      "left-hand circular"}[static_cast<int>(polarisation.sense)];
+    return std::array<std::string, 5>{
+        "linear along " + axis_name(polarisation.reference), "right-hand circular",
+        "left-hand circular", "along θ about " + axis_name(polarisation.boresight),
+        "along φ about " + axis_name(polarisation.boresight)}[static_cast<int>(polarisation.sense)];
 }
 
 Json or_null(const std::optional<double>& value) {
@@ -42,7 +43,7 @@ Json or_null(const std::optional<double>& value) {
 }
 
 std::string or_none(const std::optional<double>& value, const char* unit) {
-    return value ? fmt::format("{:.1f}{}", *value, unit) : "none";
+    return value ? fmt::format("{:.1f}{}", std::abs(*value) < 0.05 ? 0 : *value, unit) : "none";
 }
 
 std::string title_of(const char* subject, const Radiated& result) {
@@ -57,7 +58,7 @@ Json describe(const Radiated& result) {
     const auto& [along, across] = figures.cuts;
     const auto [theta, phi] = angles_of(figures.peak);
     return {{"directivity_dbi", decibels(figures.directivity)},
-            {"directivity_uncertain", !result.solved.coverage.complete()},
+            {"directivity_uncertain", !result.solved.outlook.complete()},
             {"radiated_power_w", result.power},
             {"beam_theta_deg", theta},
             {"beam_phi_deg", phi},
@@ -68,17 +69,19 @@ Json describe(const Radiated& result) {
             {"sidelobe_levels_db", {or_null(along.sidelobe_db), or_null(across.sidelobe_db)}},
             {"cross_polar_db", figures.cross_polar_db},
             {"axial_ratio_db", figures.axial_ratio_db},
-            {"valid_sector_deg", or_null(result.solved.coverage.sector)}};
+            {"valid_sector_deg", or_null(result.solved.sector)}};
 }
 
-std::string summary_of(const Radiated& result) {
+std::string summary_of(const Radiated& result, bool lit) {
     const antenna::Figures& figures = result.figures;
     const auto& [along, across] = figures.cuts;
     const auto [theta, phi] = angles_of(figures.peak);
     return fmt::format("{}: {:.2f} dBi{} towards θ = {:.1f}°, φ = {:.1f}°; {}, cross-polar {:.1f} "
                        "dB; widths {} and {}; sidelobes {} and {}",
-                       hertz(result.currents.frequency), decibels(figures.directivity),
-                       result.solved.coverage.complete() ? "" : " (uncertain)", theta, phi,
+                       hertz(result.currents.frequency) +
+                           (lit ? fmt::format(", incidence {:g}", result.solved.incidence) : ""),
+                       decibels(figures.directivity),
+                       result.solved.outlook.complete() ? "" : " (uncertain)", theta, phi,
                        co_name(figures.polarisation), figures.cross_polar_db,
                        or_none(along.beam_width, "°"), or_none(across.beam_width, "°"),
                        or_none(along.sidelobe_db, " dB"), or_none(across.sidelobe_db, " dB"));
@@ -91,12 +94,10 @@ void draw_cuts(const Path& png, const Radiated& result) {
     io::Charts charts{title_of("Far field", result) +
                       fmt::format(": peak at θ = {:.1f}°, φ = {:.1f}°; {}", theta, phi,
                                   co_name(figures.polarisation))};
-    const Vector3 reference = figures.polarisation.reference;
+    const Vector3 along = figures.polarisation.axis(figures.peak);
     for (const antenna::Cut& cut : figures.cuts) {
         io::CurvePanel panel{
-            "Towards " + axis_name(charts.panels.empty()
-                                       ? reference
-                                       : cross(figures.polarisation.boresight, reference)),
+            "Towards " + axis_name(charts.panels.empty() ? along : cross(figures.peak, along)),
             "Angle from the peak (°)",
             "Directivity (dBi)",
             false,

@@ -28,10 +28,7 @@ struct Arc {
         const auto widest = std::ranges::max_element(gaps);
         const double width = std::exchange(*widest, 0);
         step = std::ranges::max(gaps);
-        if (width > 2.5 * step && step > 0) {
-            hole = {turns[widest - gaps.begin()], width};
-        }
-        step = *widest = hole[1] > 0 ? step : width;
+        step = *widest = width > 2.5 * step && step > 0 ? step : width;
     }
 
     std::size_t place(double turn) const {
@@ -41,7 +38,6 @@ struct Arc {
 
     std::vector<double> turns, gaps; ///< A hole counts as a step.
     double step = 0;
-    std::array<double, 2> hole{}; ///< Its start and its width.
 };
 
 /// Each sample's share of its ring.
@@ -115,37 +111,28 @@ double squared_radius(const Point& at) {
 
 } // namespace
 
-Coverage::Coverage(const Surface& surface, const Scan& scan, const Crew& crew)
-    : source_(surface.bounds) {
+Coverage::Coverage(const Surface& surface, const Scan& scan, const Crew& crew) {
+    Box box;
     std::vector<Point> points(scan.samples.size());
     for (std::size_t index = 0; index < points.size(); ++index) {
-        box_.include(points[index] = point(scan.samples[index].position));
+        box.include(points[index] = point(scan.samples[index].position));
     }
-    const std::array sides{box_.side(0), box_.side(1), box_.side(2)};
+    const std::array sides{box.side(0), box.side(1), box.side(2)};
     const double size = std::ranges::max(sides);
-    normal_ = static_cast<int>(std::ranges::min_element(sides) - sides.begin());
+    const auto normal = static_cast<int>(std::ranges::min_element(sides) - sides.begin());
     if (const auto radius = common_value(points, squared_radius)) {
         shape = Shape::sphere;
         radius_ = *radius;
     } else if (const auto rho = common_value(points, squared_rho)) {
         shape = Shape::cylinder;
         radius_ = *rho;
-    } else if (sides[normal_] < 0.1 * scan.wavelength()) {
+    } else if (sides[normal] < 0.1 * scan.wavelength()) {
         shape = Shape::plane;
-        survey_plane(points, scan.wavelength());
-    } else {
-        centre_ = {source_.centre(0), source_.centre(1), source_.centre(2)};
+        survey_plane(points, box, surface.bounds, normal, scan.wavelength());
     }
-    Steps steps = radius_ > 0 ? survey_rings(crew, points) : Steps{};
+    const Steps steps = radius_ > 0 ? survey_rings(crew, points) : Steps{};
     if (areas.empty()) {
         areas = areas_by_neighbours(crew, points, rounding * size);
-    }
-    if (shape != Shape::plane) {
-        survey_angles(points, steps);
-    }
-    if (shape == Shape::sphere && steps.across == 0) {
-        steps.across = std::sqrt((std::cos(low_theta_) - std::cos(high_theta_)) *
-                                 (2 * pi - gap_width_) / static_cast<double>(points.size()));
     }
     const auto judge = [&](const char* along, double step, double needed, double unit) {
         if (step > 1.02 * needed) {
@@ -160,9 +147,6 @@ Coverage::Coverage(const Surface& surface, const Scan& scan, const Crew& crew)
         shape == Shape::sphere ? judge("θ", steps.across, needed(squared_radius), degrees)
                                : judge("z", steps.across, scan.wavelength() / 2, 1);
         judge("φ", steps.around, needed(squared_rho), degrees);
-    }
-    if (scan.far) {
-        source_ = {Point{}, Point{}};
     }
 }
 
@@ -218,19 +202,16 @@ Coverage::Steps Coverage::survey_rings(const Crew& crew, std::span<const Point> 
     for (std::size_t at = 1; at < count; ++at) {
         steps.across = std::max(steps.across, levels[at].first - levels[at - 1].first);
     }
-    gap_ = 2 * pi * arc.hole[0];
-    gap_width_ = 2 * pi * arc.hole[1];
-    low_theta_ = pi / 2 - levels.back().first;
-    high_theta_ = pi / 2 - levels.front().first;
     return steps;
 }
 
-void Coverage::survey_plane(std::span<const Point> points, double wavelength) {
-    const std::array along{(normal_ + 1) % 3, (normal_ + 2) % 3};
+void Coverage::survey_plane(std::span<const Point> points, const Box& box, const Box& source,
+                            int normal, double wavelength) {
+    const std::array along{(normal + 1) % 3, (normal + 2) % 3};
     double step =
-        std::sqrt(box_.side(along[0]) * box_.side(along[1]) / static_cast<double>(points.size()));
-    const double distance = std::max(std::abs(box_.centre(normal_) - source_.low[normal_]),
-                                     std::abs(box_.centre(normal_) - source_.high[normal_]));
+        std::sqrt(box.side(along[0]) * box.side(along[1]) / static_cast<double>(points.size()));
+    const double distance = std::max(std::abs(box.centre(normal) - source.low[normal]),
+                                     std::abs(box.centre(normal) - source.high[normal]));
     double angle = 90;
     for (const int axis : along) {
         std::vector<double> values(points.size());
@@ -239,9 +220,9 @@ void Coverage::survey_plane(std::span<const Point> points, double wavelength) {
         for (std::size_t at = 1; at < values.size(); ++at) {
             step = std::max(step, values[at] - values[at - 1]);
         }
-        angle = std::min(angle,
-                         degrees * std::atan2(std::max(0.0, box_.side(axis) - source_.side(axis)),
-                                              2 * distance));
+        angle =
+            std::min(angle, degrees * std::atan2(std::max(0.0, box.side(axis) - source.side(axis)),
+                                                 2 * distance));
     }
     sector = angle;
     if (step > 1.02 * wavelength / 2) {
@@ -249,81 +230,10 @@ void Coverage::survey_plane(std::span<const Point> points, double wavelength) {
     }
 }
 
-/// The ranges of θ and φ. A range that comes within a step of a pole includes it.
-void Coverage::survey_angles(std::span<const Point> points, const Steps& steps) {
-    double slack = steps.across;
-    if (steps.across == 0) {
-        std::vector<double> turns;
-        turns.reserve(points.size());
-        low_theta_ = pi;
-        for (const Point& each : points) {
-            const Vector3 at = vector(each) - centre_;
-            const double theta = std::atan2(std::sqrt(squared_rho(point(at))), at.z);
-            low_theta_ = std::min(low_theta_, theta);
-            high_theta_ = std::max(high_theta_, theta);
-            turns.push_back(std::atan2(at.y, at.x) / (2 * pi));
-        }
-        const Arc arc(std::move(turns));
-        slack = 2 * std::sqrt(4 * pi / static_cast<double>(points.size()));
-        gap_ = 2 * pi * arc.hole[0];
-        gap_width_ = 2 * pi * arc.hole[1] > slack ? 2 * pi * arc.hole[1] : 0;
-    }
-    slack = std::min(1.01 * slack, 0.35);
-    low_theta_ = low_theta_ <= slack ? 0 : low_theta_;
-    high_theta_ = high_theta_ >= pi - slack ? pi : high_theta_;
-}
-
-bool Coverage::meets(const Vector3& from, const Vector3& direction) const {
-    if (shape == Shape::plane) {
-        const double distance =
-            (box_.centre(normal_) - point(from)[normal_]) / point(direction)[normal_];
-        const Point at = point(from + distance * direction);
-        return distance > 0 && std::isfinite(distance) &&
-               squared_gap(box_, {at, at}) <= std::pow(box_.side(normal_) + 1e-9 * distance, 2);
-    }
-    Vector3 at = direction;
-    if (shape != Shape::irregular) {
-        const Vector3 flat{1, 1, shape == Shape::sphere ? 1.0 : 0.0};
-        const auto product = [&](const Vector3& a, const Vector3& b) {
-            return dot(flat, {a.x * b.x, a.y * b.y, a.z * b.z});
-        };
-        const double a = product(direction, direction);
-        const double b = product(from, direction);
-        at = from +
-             (std::sqrt(std::max(0.0, b * b + a * (radius_ * radius_ - product(from, from)))) - b) /
-                 a * direction;
-    }
-    const double rho = std::sqrt(squared_rho(point(at)));
-    const double past = std::remainder(std::atan2(at.y, at.x) - gap_ - gap_width_ / 2, 2 * pi);
-    if (std::abs(past) < gap_width_ / 2 - 1e-9 && rho > 1e-9 * length(at)) {
-        return false;
-    }
-    const double theta = std::atan2(rho, at.z);
-    return shape == Shape::cylinder ? at.z >= box_.low[2] && at.z <= box_.high[2]
-                                    : theta >= low_theta_ - 1e-9 && theta <= high_theta_ + 1e-9;
-}
-
 std::vector<double> Coverage::weights() const {
     std::vector<double> roots(areas.size());
     std::ranges::transform(areas, roots.begin(), [](double area) { return std::sqrt(area); });
     return roots;
-}
-
-bool Coverage::complete() const {
-    return (shape == Shape::sphere || shape == Shape::irregular) && low_theta_ == 0 &&
-           high_theta_ == pi && gap_width_ == 0;
-}
-
-bool Coverage::sees(const Vector3& direction) const {
-    for (int corner = 0; corner < 8 && !complete(); ++corner) {
-        const auto bound = [&](int axis) {
-            return ((corner >> axis & 1) != 0 ? source_.high : source_.low)[axis];
-        };
-        if (!meets({bound(0), bound(1), bound(2)}, direction)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 } // namespace telar::antenna

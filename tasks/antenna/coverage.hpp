@@ -5,7 +5,7 @@
 
 namespace telar::antenna {
 
-/// How a scan's samples lie round a surface.
+/// How densely a scan's samples lie round a surface.
 class Coverage {
 public:
     /// The sphere is about the origin, the cylinder about the z axis, and the plane across an axis.
@@ -21,10 +21,6 @@ public:
 
     /// The roots of the areas.
     std::vector<double> weights() const;
-    /// Whether all rays that leave the surface in this direction meet the scan.
-    bool sees(const Vector3& direction) const;
-    /// Whether it sees every direction.
-    bool complete() const;
 
     Shape shape = Shape::irregular;
     /// What each sample owns, in any unit. Samples at one place share it.
@@ -40,17 +36,10 @@ private:
     };
 
     Steps survey_rings(const Crew& crew, std::span<const Point> points);
-    void survey_plane(std::span<const Point> points, double wavelength);
-    void survey_angles(std::span<const Point> points, const Steps& steps);
-    bool meets(const Vector3& from, const Vector3& direction) const;
+    void survey_plane(std::span<const Point> points, const Box& box, const Box& source, int normal,
+                      double wavelength);
 
-    Box source_;
-    Box box_;           ///< Of the samples.
     double radius_ = 0; ///< Of the sphere or the cylinder.
-    int normal_ = 0;    ///< The plane's axis.
-    Vector3 centre_{};  ///< From which the angles are taken.
-    double low_theta_ = 0, high_theta_ = 0;
-    double gap_ = 0, gap_width_ = 0; ///< The φ that no sample has.
 };
 
 } // namespace telar::antenna

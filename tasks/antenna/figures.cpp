@@ -62,11 +62,6 @@ std::vector<Top> candidates(const Grid& grid) {
     return tops;
 }
 
-Vector3 across(const Vector3& vector, const Vector3& axis) {
-    const Vector3 rest = vector - dot(vector, axis) * axis;
-    return length(rest) > 1e-6 ? 1 / length(rest) * rest : Vector3{};
-}
-
 /// The direction that lies so far along two tangents.
 Vector3 moved(const Vector3& from, double a, double b) {
     const Vector3 u = across(std::abs(from.z) < 0.9 ? Vector3{0, 0, 1} : Vector3{1, 0, 0}, from);
@@ -125,42 +120,6 @@ Top find_peak(const Pattern& pattern, const Grid& grid) {
     return best;
 }
 
-Polarisation choose(const Preference& preference, const Vector3& peak, const FieldVector& field) {
-    const std::array<Vector3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    const Vector3 nearest = std::ranges::max(axes, {}, [&](const Vector3& axis) {
-        return preference.reference && length(cross(*preference.reference, axis)) < 1e-6
-                   ? -1
-                   : std::abs(dot(axis, peak));
-    });
-    const Vector3 boresight =
-        preference.boresight.value_or(std::copysign(1, dot(nearest, peak)) * nearest);
-    std::vector<Polarisation> choices;
-    for (const Sense sense : {Sense::linear, Sense::right, Sense::left}) {
-        for (const Vector3& axis : axes) {
-            const Vector3 reference = across(preference.reference.value_or(axis), boresight);
-            if (length(reference) > 0 && preference.sense.value_or(sense) == sense) {
-                choices.push_back({boresight, reference, sense});
-            }
-        }
-    }
-    if (choices.empty()) {
-        throw InputError("the co-polar axis must not lie along the boresight");
-    }
-    // Of equals, the first.
-    return std::ranges::max(choices, [&](const Polarisation& a, const Polarisation& b) {
-        return (1 + 1e-3) * std::abs(a.parts(peak, field)[0]) < std::abs(b.parts(peak, field)[0]);
-    });
-}
-
-/// The reference, carried from the boresight to a direction along their great circle.
-Vector3 carried(const Polarisation& polarisation, const Vector3& direction) {
-    const double closeness = 1 + dot(direction, polarisation.boresight);
-    return closeness < 1e-12
-               ? -1 * polarisation.reference
-               : polarisation.reference - dot(direction, polarisation.reference) / closeness *
-                                              (direction + polarisation.boresight);
-}
-
 /// `power` goes once round the circle, with the peak in the middle and both ends at the back.
 void measure(Cut& cut, const std::vector<double>& power) {
     const auto count = std::ssize(power) - 1;
@@ -216,34 +175,29 @@ double decibels(double power_ratio) {
     return power_ratio > 0 ? std::max(floor_db, 10 * std::log10(power_ratio)) : floor_db;
 }
 
-std::array<Phasor, 2> Polarisation::parts(const Vector3& direction,
-                                          const FieldVector& field) const {
-    const Vector3 first = carried(*this, direction);
-    const Phasor co = component(field, first);
-    const Phasor other = component(field, cross(direction, first));
-    if (sense == Sense::linear) {
-        return {co, other};
-    }
-    const Phasor turned = Phasor(0, sense == Sense::right ? 1 : -1) * other;
-    return {(co + turned) / std::numbers::sqrt2, (co - turned) / std::numbers::sqrt2};
-}
-
 Figures figures_of(const Pattern& pattern, const Preference& preference) {
     const Grid grid(pattern);
     const Top top = find_peak(pattern, grid);
     const Point peak = point(top.direction);
     const FieldVector field = pattern({&peak, 1})[0];
-    Figures figures{pattern.directivity(top.power), vector(peak),
-                    choose(preference, vector(peak), field)};
-    const Vector3 along = carried(figures.polarisation, figures.peak);
-    figures.cuts = {cut_through(pattern, figures, along),
-                    cut_through(pattern, figures, cross(figures.peak, along))};
-    double crossed = std::norm(figures.polarisation.parts(figures.peak, field)[1]);
+    std::vector<Ray> beam{{top.direction, field}};
     for (std::size_t index = 0; const FieldVector& other : grid.fields) {
         if (const Vector3 towards = vector(grid.directions[index++]);
-            squared(other) >= top.power / 2 && dot(towards, figures.peak) > 0) {
-            crossed = std::max(crossed, std::norm(figures.polarisation.parts(towards, other)[1]));
+            squared(other) > top.power / 2) {
+            beam.push_back({towards, other});
         }
+    }
+    Figures figures{pattern.directivity(top.power), top.direction,
+                    choose_polarisation(preference, beam)};
+    const Vector3 along = figures.polarisation.axis(figures.peak);
+    figures.cuts = {cut_through(pattern, figures, along),
+                    cut_through(pattern, figures, cross(figures.peak, along))};
+    double crossed = 0;
+    for (const Ray& ray : beam) {
+        crossed = std::max(crossed,
+                           dot(ray.direction, figures.peak) > 0
+                               ? std::norm(figures.polarisation.parts(ray.direction, ray.field)[1])
+                               : 0);
     }
     figures.cross_polar_db = decibels(crossed / top.power);
     const auto [right, left] =

@@ -1,20 +1,8 @@
 #pragma once
 
-#include <telar/tasks/antenna/pattern.hpp>
+#include <telar/tasks/antenna/polarisation.hpp>
 
 namespace telar::antenna {
-
-/// Ludwig's third definition, about any boresight.
-struct Polarisation {
-    enum class Sense { linear, right, left };
-
-    Vector3 boresight{0, 0, 1};
-    Vector3 reference{1, 0, 0}; ///< A unit vector across the boresight.
-    Sense sense = Sense::linear;
-
-    /// The co-polar and the cross-polar part of F in a direction.
-    std::array<Phasor, 2> parts(const Vector3& direction, const FieldVector& field) const;
-};
 
 /// A great circle through the peak.
 struct Cut {
@@ -36,19 +24,11 @@ struct Figures {
     double directivity = 0; ///< At the peak.
     Vector3 peak{0, 0, 1};
     Polarisation polarisation{};
-    /// Along the reference, which is the E-plane of a linear antenna, and across it.
+    /// Along the polarisation's axis, which is the E-plane of a linear antenna, and across it.
     std::array<Cut, 2> cuts{};
     /// The highest cross-polar level wherever the power is half the peak's or more, from that peak.
     double cross_polar_db = floor_db;
     double axial_ratio_db = 0; ///< At the peak; −`floor_db` for a linear polarisation.
-};
-
-/// What of a polarisation the user has fixed. The rest follows the pattern: the boresight is the
-/// axis nearest to the peak, and the co-polar part is the strongest there of the two other axes
-/// and the two senses.
-struct Preference {
-    std::optional<Vector3> boresight{}, reference{};
-    std::optional<Polarisation::Sense> sense{};
 };
 
 /// Throws InputError if the reference lies along the boresight. Collective.

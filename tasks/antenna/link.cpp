@@ -29,20 +29,24 @@ void place(const Crew& crew, Ports& ports, const Vector3& centre, double wavelen
 
 /// The axis of the samples' poses that is not read and points at the surface, with its sign.
 Vector3 boresight(const Surface& surface, const Scan& scan) {
+    const auto ahead = [&](const Pose& pose, int axis) {
+        return dot(pose.axis(axis), (scan.far ? 0 : 1) * centre_of(surface.bounds) - pose.position);
+    };
     Point facing{};
     for (const Pose& pose : scan.samples) {
         for (int axis = 0; axis < 3; ++axis) {
-            facing[axis] += dot(pose.axis(axis),
-                                (scan.far ? 0 : 1) * centre_of(surface.bounds) - pose.position);
+            facing[axis] += ahead(pose, axis);
         }
     }
     std::ranges::for_each(scan.axes, [&](int axis) { facing[axis] = 0; });
     const auto axis =
         std::ranges::max_element(facing, {}, [](double sum) { return std::abs(sum); }) -
         facing.begin();
-    if (facing[axis] == 0) {
-        throw InputError("the probe cannot face the surface: no axis of the samples that is not "
-                         "read points at it");
+    if (std::ranges::any_of(scan.samples, [&](const Pose& pose) {
+            return facing[axis] * ahead(pose, static_cast<int>(axis)) <= 0;
+        })) {
+        throw InputError("the probe cannot face the surface along one axis at all samples; give "
+                         "each its own axes u and v, with u × v pointing away from the surface");
     }
     Point look{};
     look[axis] = std::copysign(1, facing[axis]);

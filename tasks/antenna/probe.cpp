@@ -6,7 +6,7 @@ namespace {
 
 ProbeFit fit_on_square(Runtime& runtime, const Scan& pattern, int count) {
     constexpr double pitch =
-        0.375; // a round binary number, so that the turned probe shares its sites
+        0.25; // a round binary number, so that the turned probe shares its sites
     const double half = count * pitch * pattern.wavelength() / 2;
     const Surface square =
         Surface::box({{-half, -half, 0}, {half, half, 0}}, pitch * pattern.wavelength());
@@ -39,14 +39,16 @@ ProbeFit fit_probe(Runtime& runtime, const Scan& pattern) {
         std::max(3e-3, 1.2 * std::ranges::min(fits, {}, &ProbeFit::residual).residual);
     ProbeFit best =
         *std::ranges::find_if(fits, [&](const ProbeFit& fit) { return fit.residual <= enough; });
-    // On its axis the pattern is p − ẑ × m.
+    // On its axis the pattern is p ∓ ẑ × m.
     Phasor along_x;
     Phasor along_y;
+    Phasor behind;
     for (const auto& [offset, electric, magnetic] : best.probe.dipoles) {
         along_x += electric[0] + magnetic[1];
         along_y += electric[1] - magnetic[0];
+        behind += electric[0] - magnetic[1];
     }
-    if (std::abs(along_x) <= std::abs(along_y) / 2) {
+    if (std::abs(along_x) <= std::max(std::abs(along_y), std::abs(behind)) / 2) {
         throw InputError("the probe's pattern must have its beam along +z, polarised along x");
     }
     for (auto& [offset, electric, magnetic] : best.probe.dipoles) {

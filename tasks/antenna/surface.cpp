@@ -18,7 +18,8 @@ constexpr double pi = std::numbers::pi;
 /// A triangle with edges up to this many cells has no more area than a square cell.
 constexpr double edge_in_cells = std::numbers::sqrt2;
 
-void check_size(double area, double cell) {
+/// `per_cell` facets take the place of a square cell.
+void check_size(double area, double cell, double per_cell = 1) {
     if (!(cell > 0)) {
         throw InputError("a facet's side must be above zero");
     }
@@ -26,9 +27,9 @@ void check_size(double area, double cell) {
         throw InputError(
             "the surface needs a finite area above zero, and each low bound below its high one");
     }
-    if (area / (cell * cell) > most_facets) {
+    if (per_cell * area / (cell * cell) > most_facets) {
         throw InputError(fmt::format("the surface of {:.3g} m² takes over {} facets of {:.3g} m; "
-                                     "check its size and the frequency",
+                                     "check its unit of length and the frequency",
                                      area, most_facets, cell));
     }
 }
@@ -177,8 +178,8 @@ Surface Surface::box(const Box& box, double cell) {
 
 Surface Surface::cylinder(double radius, double bottom, double top, double cell) {
     check_size(
-        radius > 0 && top > bottom ? 4 * pi * std::max(radius, cell) * (radius + top - bottom) : 0,
-        cell);
+        radius > 0 && top > bottom ? 2 * pi * std::max(radius, cell) * (radius + top - bottom) : 0,
+        cell, 2);
     Mesh mesh;
     std::uint32_t lower = 0;
     const auto add_ring = [&](double rho, double z) {
@@ -203,8 +204,8 @@ Surface Surface::cylinder(double radius, double bottom, double top, double cell)
 }
 
 Surface Surface::sphere(const Point& centre, double radius, double cell) {
-    check_size(radius > 0 && std::isfinite(length(vector(centre))) ? 6 * pi * radius * radius : 0,
-               cell);
+    check_size(radius > 0 && std::isfinite(length(vector(centre))) ? 4 * pi * radius * radius : 0,
+               cell, 1.5);
     Mesh mesh = geodesic_sphere(
         static_cast<int>(std::max(3.0, steps(geodesic_edge * radius, edge_in_cells * cell))),
         radius);
@@ -225,7 +226,7 @@ Surface Surface::of(Mesh mesh, bool closed, double cell) {
         }
     }
     repair::drop_unused_vertices(kept);
-    check_size(kept.triangles.empty() ? 0 : 3 * summarise(kept).area, cell);
+    check_size(kept.triangles.empty() ? 0 : summarise(kept).area, cell, 3);
     if (std::isfinite(cell)) {
         kept = refine(kept, edge_in_cells * cell);
         kept.faces.clear();

@@ -58,6 +58,24 @@ TEST_CASE("a scan reads the same in every form that people save") {
     }
 }
 
+TEST_CASE("the time convention is the sign that belongs to ωt") {
+    const auto scan_with = [](const std::string& words) {
+        return "# time_convention = " + words + "\n" + plain + "0,0,1,0\n";
+    };
+    for (const char* plus : {"exp(+jwt), waves go as exp(-jkr)", "exp(j(wt-kr))",
+                             "e^{jωt} (time-harmonic)", "exp(-i(kr - omega*t))", "Plus"}) {
+        CHECK_MESSAGE(read(scan_with(plus), {.assumed = app::TimeSign::minus}).sign ==
+                          app::TimeSign::plus,
+                      plus);
+    }
+    for (const char* minus : {"exp(-iwt)", "e^{−iωt}", "exp(i(kz-wt))", "exp(-j(wt-kr))"}) {
+        CHECK_MESSAGE(read(scan_with(minus)).sign == app::TimeSign::minus, minus);
+    }
+    CHECK_HAS(fault(scan_with("exp(+jwt), not exp(-iwt)")), "write exp(+jwt) or");
+    CHECK(read(plain + std::string("0,0,1,0\n"), {.assumed = app::TimeSign::minus}).sign ==
+          app::TimeSign::minus);
+}
+
 TEST_CASE("rows in any order make a scan for each frequency, with its illuminations") {
     const app::ScanFile file = read("# arrival_phi_deg = 0, 90\n# radius_m = "
                                     "1\nfrequency_hz,incidence,theta,phi,Ephi_re,Ephi_im,sigma\n"
@@ -85,6 +103,8 @@ TEST_CASE("a scan that cannot be understood is refused with its cause") {
     CHECK_HAS(fault(head + "0,0,1,0\n1,0,nan,0\n"), "scan.csv:5: Etheta_re is");
     CHECK_HAS(fault(head + "0,0,1,0\n1,0,1"), "scan.csv:5: 3 fields");
     CHECK_HAS(fault(head), "no whole row");
+    CHECK_HAS(fault(head + "0,0,1,0\n# frequency_hz = 3e9\n0,0,1,0\n"),
+              "scan.csv:5: frequency was another on line 1");
     CHECK_HAS(fault(head + "0,0,1,0\n", {.frequencies = {1e9}}), "no rows at 1e+09 Hz");
     CHECK_HAS(fault(head + "0,0,1,0\n", {.radius = 3}), "states its radius");
     CHECK_HAS(fault(head + "0,0,1,0\n", {.components = {"Ephi"}}), "does not have the components");

@@ -69,7 +69,7 @@ TEST_CASE("antenna reconstruct writes the far field, the fields, the currents an
                             "--directions directions.csv -o far.csv --points points.csv --fields "
                             "near.csv --currents j.csv --report r.json");
     REQUIRE_MESSAGE(outcome.status == 0, outcome.output);
-    CHECK_HAS(outcome.output, "stopped by its rule: the residual was reached");
+    CHECK_HAS(outcome.output, "stopped by the rule: the residual was reached");
     CHECK_HAS(outcome.output, "exp(+jwt), assumed");
     CHECK_HAS(outcome.output, "1 point within two facets' sides");
     CHECK(chamber.read("far.csv").starts_with(
@@ -138,6 +138,12 @@ TEST_CASE("antenna reconstruct takes a patch out of the pattern") {
     CHECK(chamber.error("far.csv") > 0.9);
     REQUIRE(chamber.reconstruct(job + "--without -9,9,1,9,-9,9").status == 0);
     CHECK(chamber.error("far.csv") < 0.2);
+    REQUIRE(
+        chamber
+            .reconstruct("scan.csv --directions ahead.csv -o far.csv --love --without 5,6,5,6,5,6" +
+                         around)
+            .status == 0);
+    CHECK(chamber.error("far.csv") < 2e-3);
 }
 
 TEST_CASE("antenna reconstruct refuses, warns, or fails with its results marked") {

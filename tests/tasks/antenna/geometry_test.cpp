@@ -3,6 +3,7 @@
 #include <telar/geometry/angles.hpp>
 #include <telar/geometry/repair.hpp>
 #include <telar/tasks/antenna/coverage.hpp>
+#include <telar/tasks/antenna/outlook.hpp>
 
 #include <numeric>
 
@@ -75,7 +76,7 @@ TEST_CASE("samples that repeat share their area, and a pole has its cap") {
     CHECK(share(0, 13) == doctest::Approx((1 - std::cos(5 * pi / 180)) / 2));
     CHECK(share(117, 13) == doctest::Approx(std::sin(5 * pi / 180)));
     CHECK(share(117, 1) == doctest::Approx(share(118, 1) / 2));
-    CHECK(coverage.complete());
+    CHECK(Outlook(small, scan).complete());
     CHECK(coverage.coarse.empty());
 
     // The same sphere by θ from −180° to 180° and φ to 180°.
@@ -85,7 +86,7 @@ TEST_CASE("samples that repeat share their area, and a pole has its cap") {
         turned.samples.push_back(spherical_pose(10 * row - 180, 30 * column, 3));
     }
     const Coverage other(small, turned);
-    CHECK(other.complete());
+    CHECK(Outlook(small, turned).complete());
     CHECK(other.areas[37 + 27] == doctest::Approx(coverage.areas[118]));
 
     Scan plane{metre_wave, bench::planar_grid(6, 2, 13)};
@@ -95,36 +96,57 @@ TEST_CASE("samples that repeat share their area, and a pole has its cap") {
     CHECK(areas[80] == doctest::Approx(areas[50] / 2));
 }
 
-TEST_CASE("a scan knows what it sees, and which step it needs") {
+TEST_CASE("a scan knows which step it needs") {
     const Coverage plane(small, {metre_wave, bench::planar_grid(6, 2, 9)});
     CHECK(plane.shape == Coverage::Shape::plane);
     CHECK(plane.sector.value_or(0) == doctest::Approx(45));
-    CHECK(plane.sees(vector(direction(44, 90))));
-    CHECK(!plane.sees(vector(direction(46, 90))));
-    CHECK(!plane.sees(vector(direction(170, 0))));
     REQUIRE(plane.coarse.size() == 1);
     CHECK(plane.coarse[0].step == doctest::Approx(0.75));
+    const Coverage sphere(small, {metre_wave, bench::spherical_grid(10, 18, 6)});
+    REQUIRE(sphere.coarse.size() == 1);
+    CHECK(sphere.coarse[0].along == "φ");
+    CHECK(sphere.coarse[0].needed == doctest::Approx(180 / (2 * pi * std::sqrt(0.5))));
+}
 
-    Scan cap{metre_wave, bench::spherical_grid(10, 18, 6)};
-    cap.samples.resize(70);
-    const Coverage half(small, cap);
-    CHECK(half.sees(vector(direction(85, 10))));
-    CHECK(!half.sees(vector(direction(89, 10))));
-    REQUIRE(half.coarse.size() == 1);
-    CHECK(half.coarse[0].along == "φ");
-    CHECK(half.coarse[0].needed == doctest::Approx(180 / (2 * pi * std::sqrt(0.5))));
-
-    Scan tube{metre_wave};
-    for (int index = 0; index < 24 * 13; ++index) {
-        const auto [row, column] = std::div(index, 24);
-        tube.samples.push_back({vector(direction(90, 15 * column)) +
-                                vector(direction(90, 15 * column)) +
-                                Vector3{0, 0, 0.5 * (row - 6)}});
+TEST_CASE("a scan of any shape sees what it surrounds, and no more") {
+    const auto sees = [](const Outlook& outlook, double theta, double phi) {
+        return outlook.sees(vector(direction(theta, phi)));
+    };
+    for (const int count : {13, 101}) {
+        Scan scan{metre_wave, bench::planar_grid(6, 2, count)};
+        const Outlook plane(small, scan);
+        CHECK((sees(plane, 0, 0) && sees(plane, 43, 90) && !sees(plane, 46, 90) &&
+               !sees(plane, 170, 0)));
+        CHECK((plane.sees_point({0, 1, 3}) && !plane.sees_point({0, 0, -3})));
+        // Tilted by 37° about y, and shaken.
+        for (int index = 0; auto& [at, u, v] : scan.samples) {
+            at = Vector3{0.8 * at.x + 0.6 * at.z, at.y, 0.8 * at.z - 0.6 * at.x} +
+                 0.07 * std::sin(++index) * Vector3{1, 1, 1};
+        }
+        const Outlook tilted(small, scan);
+        CHECK((sees(tilted, 37, 0) && sees(tilted, 70, 0) && !sees(tilted, 90, 0) &&
+               !sees(tilted, 20, 180)));
     }
-    const Coverage cylinder(small, tube);
-    CHECK(cylinder.shape == Coverage::Shape::cylinder);
-    CHECK(cylinder.sees(vector(direction(50, 0))));
-    CHECK(!cylinder.sees(vector(direction(40, 0))));
-    CHECK(!cylinder.sees({0, 0, 1}));
-    CHECK(Coverage(small, {metre_wave, spiral(3, 300)}).complete());
+    const Surface wide = Surface::box(cube(3), 1);
+    const auto without = [&](const auto& lacks) {
+        Scan scan{metre_wave, bench::spherical_grid(10, 36, 72)};
+        std::ranges::transform(
+            scan.samples, std::back_inserter(scan.weights),
+            [&](const Pose& pose) { return lacks(0.1 * pose.position) ? 0 : 1; });
+        return Outlook(wide, scan);
+    };
+    CHECK(without([](const Vector3&) { return false; }).complete());
+    const Outlook half = without([](const Vector3& at) { return at.z < -1e-9; });
+    CHECK((sees(half, 75, 10) && !sees(half, 85, 10)));
+    const Outlook band = without([](const Vector3& at) { return at.z > 0.6 && at.z < 0.99; });
+    CHECK((sees(band, 90, 0) && !sees(band, 30, 0)));
+    const Outlook tube = without([](const Vector3& at) { return std::abs(at.y) > 0.8; });
+    CHECK((sees(tube, 0, 0) && !sees(tube, 90, 90)));
+    CHECK(!sees(without([](const Vector3& at) { return std::abs(at.y) > 1e-9; }), 40, 0));
+    CHECK(!sees(without([](const Vector3& at) { return std::abs(at.x * at.y) > 1e-9; }), 60, 45));
+    CHECK(Outlook(small, {metre_wave, spiral(3, 300)}).complete());
+    // A rod needs few cuts round itself.
+    CHECK(Outlook(Surface::box({{-0.2, -0.2, -8}, {0.2, 0.2, 8}}, 1),
+                  {metre_wave, bench::spherical_grid(40, 90, 12)})
+              .complete());
 }

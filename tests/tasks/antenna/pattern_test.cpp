@@ -80,6 +80,32 @@ TEST_CASE("a dipole and a Huygens pair have their known figures") {
     CHECK(figures_of({runtime, patch, {metre_wave, {{0, 0, 0, 0}}}}).directivity == 0);
 }
 
+TEST_CASE("the co-polar part follows an omni, a slant and a steered beam") {
+    Runtime runtime;
+    const Surface upright = Surface::box({{-0.5, 0, -0.5}, {0.5, 0, 0.5}}, 1); // its u is z
+    for (const auto& [currents, sense] :
+         {std::pair{std::array<Phasor, 4>{1, 0, 0, 0}, Polarisation::Sense::theta},
+          {{0, 0, 1, 0}, Polarisation::Sense::phi}}) {
+        const Figures omni = figures_of({runtime, upright, {metre_wave, {currents}}});
+        CHECK(omni.polarisation.sense == sense);
+        CHECK(omni.polarisation.boresight.z == 1);
+        CHECK(omni.cross_polar_db < -100);
+    }
+    const Figures slant =
+        figures_of({runtime, patch, {metre_wave, {{1 / impedance, 1 / impedance, -1, 1}}}});
+    CHECK(length(slant.polarisation.reference - std::sqrt(0.5) * Vector3{1, 1, 0}) < 1e-9);
+    const Surface array = Surface::box({{-2, -2, 0}, {2, 2, 0}}, 0.25);
+    Currents steered{metre_wave};
+    for (const Pose& facet : array.facets) {
+        const Phasor feed = std::polar(1.0, -2 * pi * 0.85 * facet.position.x);
+        steered.densities.push_back({feed / impedance, 0, 0, feed});
+    }
+    const Figures far_off = figures_of({runtime, array, steered});
+    CHECK(far_off.peak.x > far_off.peak.z);
+    CHECK(far_off.polarisation.boresight.z == 1);
+    CHECK(far_off.cross_polar_db < -100);
+}
+
 TEST_CASE("a steered row of sources has the array factor's beam and sidelobe") {
     Runtime runtime;
     const Surface row = Surface::box({{-0.1, 0, 5}, {0.1, 20, 5}}, 0.25);

@@ -172,8 +172,13 @@ TEST_CASE("a probe fitted to its pattern is corrected for") {
     CHECK(with_true_probe < 3e-3);
     CHECK(error_with({}) > 0.05);
     CHECK(error_with(fitted.probe) < with_true_probe + 3e-3);
-    pattern.readings = {bench::Emitter{metre_wave, {{{}, {0, 1, 0}}}}.read(pattern)};
-    CHECK_HAS(message_of([&] { fit_probe(runtime, pattern); }), "polarised along x");
+    for (const bench::PointDipole& wrong :
+         {bench::PointDipole{{}, {0, 1, 0}}, {{}, {1, 0, 0}, {0, -1, 0}}}) {
+        pattern.readings = {bench::Emitter{metre_wave, {wrong}}.read(pattern)};
+        CHECK_HAS(message_of([&] { fit_probe(runtime, pattern); }), "along +z, polarised along x");
+    }
+    std::swap(scan.samples[7].u, scan.samples[7].v);
+    CHECK_HAS(message_of([&] { fit_of(runtime, around, scan); }), "cannot face the surface");
 }
 
 TEST_CASE("the default operator follows the set-up, and gives way where it cannot serve") {
