@@ -120,8 +120,10 @@ Top find_peak(const Pattern& pattern, const Grid& grid) {
     return best;
 }
 
-/// `power` goes once round the circle, with the peak in the middle and both ends at the back.
-void measure(Cut& cut, const std::vector<double>& power) {
+/// Finds the width and the sidelobe, all round or within 90° of the peak.
+void measure(Cut& cut, bool front_alone) {
+    std::vector<double> power(cut.co.size());
+    std::ranges::transform(cut.co, cut.cross, power.begin(), std::plus());
     const auto count = std::ssize(power) - 1;
     const auto at = [&](std::ptrdiff_t offset) {
         return std::sqrt(power[(offset + 3 * count / 2) % count] / power[count / 2]);
@@ -144,7 +146,7 @@ void measure(Cut& cut, const std::vector<double>& power) {
     }
     cut.beam_width = 360 * width / static_cast<double>(count);
     for (std::ptrdiff_t step = minima[1] + 1; step < count - minima[0]; ++step) {
-        if (at(step) > 1e-6) {
+        if (at(step) > 1e-6 && (!front_alone || 4 * std::min(step, count - step) <= count)) {
             cut.sidelobe_db = std::max(cut.sidelobe_db.value_or(floor_db), 2 * decibels(at(step)));
         }
     }
@@ -155,17 +157,14 @@ Cut cut_through(const Pattern& pattern, const Figures& figures, const Vector3& t
     directions.push_back(directions[0]);
     fields.push_back(fields[0]);
     Cut cut{{}, directions, {}, {}};
-    std::vector<double> power;
-    for (const FieldVector& field : fields) {
+    for (std::size_t index = 0; index < fields.size(); ++index) {
         cut.angles.push_back(
-            360 * static_cast<double>(power.size()) / static_cast<double>(fields.size() - 1) - 180);
+            360 * static_cast<double>(index) / static_cast<double>(fields.size() - 1) - 180);
         const auto [co, cross] =
-            figures.polarisation.parts(vector(directions[power.size()]), field);
+            figures.polarisation.parts(vector(directions[index]), fields[index]);
         cut.co.push_back(pattern.directivity(std::norm(co)));
         cut.cross.push_back(pattern.directivity(std::norm(cross)));
-        power.push_back(squared(field));
     }
-    measure(cut, power);
     return cut;
 }
 
@@ -192,6 +191,13 @@ Figures figures_of(const Pattern& pattern, const Preference& preference) {
     const Vector3 along = figures.polarisation.axis(figures.peak);
     figures.cuts = {cut_through(pattern, figures, along),
                     cut_through(pattern, figures, cross(figures.peak, along))};
+    // A ring-shaped beam crosses the other cut twice, and is no sidelobe of itself.
+    const bool ring = std::ranges::any_of(figures.cuts, [&](const Cut& cut) {
+        return std::ranges::equal(cut.co, cut.cross, [&](double co, double cross) {
+            return co + cross > figures.directivity / 2;
+        });
+    });
+    std::ranges::for_each(figures.cuts, [&](Cut& cut) { measure(cut, ring); });
     double crossed = 0;
     for (const Ray& ray : beam) {
         crossed = std::max(crossed,

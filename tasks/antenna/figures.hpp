@@ -11,7 +11,8 @@ struct Cut {
     std::vector<double> co, cross; ///< The directivities of the two parts.
     /// Between the points of half the peak's power, in degrees; none if it never falls so far.
     std::optional<double> beam_width{};
-    /// The highest lobe beyond the first minima, back lobe included, in dB from the peak.
+    /// The highest lobe beyond the first minima, in dB from the peak. The back lobe counts, unless
+    /// the beam is a ring.
     std::optional<double> sidelobe_db{};
 };
 

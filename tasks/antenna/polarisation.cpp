@@ -96,6 +96,12 @@ Polarisation choose_polarisation(const Preference& preference, std::span<const R
                                    return sum + std::norm(one.parts(ray.direction, ray.field)[1]);
                                });
     }
+    // θ̂ or φ̂ would hide a beam's cross-polar lobes, so they serve only where nothing else does.
+    const auto plain = std::ranges::count_if(
+        all, [](const Polarisation& one) { return one.sense < Sense::theta; });
+    if (plain > 0 && *std::min_element(crossed.begin(), crossed.begin() + plain) < 0.02 * total) {
+        crossed.resize(plain);
+    }
     const double enough = std::max(2 * std::ranges::min(crossed), 1e-5 * total);
     return all[std::ranges::find_if(crossed, [&](double sum) { return sum <= enough; }) -
                crossed.begin()];

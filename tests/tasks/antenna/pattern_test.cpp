@@ -90,6 +90,7 @@ TEST_CASE("the co-polar part follows an omni, a slant and a steered beam") {
         CHECK(omni.polarisation.sense == sense);
         CHECK(omni.polarisation.boresight.z == 1);
         CHECK(omni.cross_polar_db < -100);
+        CHECK((!omni.cuts[0].sidelobe_db && !omni.cuts[1].sidelobe_db));
     }
     const Figures slant =
         figures_of({runtime, patch, {metre_wave, {{1 / impedance, 1 / impedance, -1, 1}}}});
