@@ -80,7 +80,8 @@ std::array<Phasor, 6> cartesian(const antenna::Surface& surface, const antenna::
 
 const std::vector<std::string> current_names{"Jx", "Jy", "Jz", "Mx", "My", "Mz"};
 
-void write_grasp(const Path& path, const Angles& angles, std::span<const Radiated> results) {
+void write_grasp(const Path& path, const Directions& directions,
+                 std::span<const Radiated> results) {
     std::vector<io::CutSet> sets;
     for (const Radiated& result : results) {
         io::CutSet& set = sets.emplace_back();
@@ -88,8 +89,8 @@ void write_grasp(const Path& path, const Angles& angles, std::span<const Radiate
                                result.solved.outlook.complete() ? "" : ", from a truncated scan",
                                result.solved.failed ? ", not converged" : "");
         const double scale = std::sqrt(result.per_square);
-        for (const auto [theta, phi] : angles) {
-            const antenna::Pose pose = antenna::spherical_pose(theta, phi);
+        for (const auto [theta, phi] : directions.angles) {
+            const antenna::Pose& pose = directions.poses[set.points.size()];
             const FieldVector& field = result.far[set.points.size()];
             set.points.push_back(
                 {theta, phi, {scale * component(field, pose.u), scale * component(field, pose.v)}});
@@ -100,20 +101,27 @@ void write_grasp(const Path& path, const Angles& angles, std::span<const Radiate
 
 } // namespace
 
+Directions::Directions(std::vector<std::array<double, 2>> all)
+    : angles(std::move(all)), poses(angles.size()) {
+    std::ranges::transform(angles, poses.begin(), [](const auto& pair) {
+        return antenna::spherical_pose(pair[0], pair[1]);
+    });
+}
+
 bool Radiated::valid(const Vector3& direction) const {
     return !solved.failed && solved.outlook.sees(direction) &&
            (!currents.front || dot(*currents.front, direction) >= 0);
 }
 
-void write_far_field(const Path& path, const Angles& angles, std::span<const Radiated> results,
-                     TimeSign sign) {
+void write_far_field(const Path& path, const Directions& directions,
+                     std::span<const Radiated> results, TimeSign sign) {
     if (io::folded(path.extension().string()) == ".cut") {
-        write_grasp(path, angles, results);
+        write_grasp(path, directions, results);
         return;
     }
     const auto fill = [&](const Radiated& result, std::size_t index, Row& row) {
-        const auto [theta, phi] = angles[index];
-        const antenna::Pose pose = antenna::spherical_pose(theta, phi);
+        const auto [theta, phi] = directions.angles[index];
+        const antenna::Pose& pose = directions.poses[index];
         const FieldVector& field = result.far[index];
         const auto [co, cross] = result.figures.polarisation.parts(pose.position, field);
         row.values = {theta, phi};
@@ -121,12 +129,12 @@ void write_far_field(const Path& path, const Angles& angles, std::span<const Rad
         for (const double square : {antenna::squared(field), std::norm(co), std::norm(cross)}) {
             row.values.push_back(decibels(result.per_square * square));
         }
-        row.values.push_back(result.valid(pose.position) ? 1 : 0);
+        row.values.push_back(result.far_valid[index]);
     };
     write_rows(path,
                joined({"theta_deg", "phi_deg"}, {"Ftheta", "Fphi", "Fco", "Fcross"},
                       {"directivity_dbi", "co_dbi", "cross_dbi", "valid"}),
-               results, angles.size(), sign, fill);
+               results, directions.angles.size(), sign, fill);
 }
 
 void write_near_field(const Path& path, std::span<const Point> points,

@@ -18,17 +18,24 @@ struct Radiated {
     double power = 0;
     double per_square = 0; ///< The directivity of a far field of 1 V.
     std::vector<antenna::FieldVector> far{};
+    std::vector<char> far_valid{}; ///< For a table.
     antenna::Fields near{};
 
     /// Whether the scan and the currents give the far field in this direction.
     bool valid(const Vector3& direction) const;
 };
 
-using Angles = std::vector<std::array<double, 2>>;
+/// In degrees, and as poses on the unit sphere.
+struct Directions {
+    explicit Directions(std::vector<std::array<double, 2>> angles);
+
+    std::vector<std::array<double, 2>> angles;
+    std::vector<antenna::Pose> poses;
+};
 
 /// A table, to standard output if the path is empty; or GRASP's cuts.
-void write_far_field(const Path& path, const Angles& angles, std::span<const Radiated> results,
-                     TimeSign sign);
+void write_far_field(const Path& path, const Directions& directions,
+                     std::span<const Radiated> results, TimeSign sign);
 void write_near_field(const Path& path, std::span<const Point> points,
                       std::span<const Radiated> results, TimeSign sign);
 /// A table or a VTK file.

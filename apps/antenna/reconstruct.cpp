@@ -13,6 +13,8 @@ namespace {
 
 using antenna::Surface;
 
+using Angles = std::vector<std::array<double, 2>>;
+
 constexpr double most_directions = 3e7;
 
 class AntennaReconstruct final : public Command {
@@ -156,6 +158,12 @@ class AntennaReconstruct final : public Command {
         result.power = pattern.radiated_power();
         result.per_square = pattern.directivity(1);
         result.far = pattern(towards_);
+        result.far_valid.resize(towards_.size());
+        Crew(runtime).share(towards_.size(), 512, [&](Range range) {
+            for (std::size_t index = range.begin; index < range.end; ++index) {
+                result.far_valid[index] = static_cast<char>(result.valid(vector(towards_[index])));
+            }
+        });
         result.near = antenna::near_field(runtime, surface, currents, places_);
         return result;
     }
@@ -195,17 +203,17 @@ class AntennaReconstruct final : public Command {
         const std::optional<Surface> outer = love_ ? std::optional(fitted.grown()) : std::nullopt;
         const Surface& shown = outer ? *outer : fitted;
         const bool far = !output_.empty() || !directions_.empty() || !step_.empty();
-        const Angles angles =
-            directions_.empty() ? (far ? grid() : Angles()) : read_directions(directions_);
-        std::ranges::transform(angles, std::back_inserter(towards_),
-                               [](const auto& pair) { return direction(pair[0], pair[1]); });
+        const Directions directions(directions_.empty() ? (far ? grid() : Angles())
+                                                        : read_directions(directions_));
+        std::ranges::transform(directions.poses, std::back_inserter(towards_),
+                               [](const antenna::Pose& pose) { return point(pose.position); });
         places_ = points_.empty() ? places_ : read_field_points(points_, fitting_.scale());
         const std::size_t scans = fitting_.file().scans.size();
-        Runtime* runtime = fitting_.start(
-            job,
-            1e4 *
-                static_cast<double>(scans * (angles.size() + places_.size() + shown.facets.size())),
-            scans * (48 * angles.size() + 96 * places_.size()));
+        Runtime* runtime =
+            fitting_.start(job,
+                           1e4 * static_cast<double>(scans * (towards_.size() + places_.size() +
+                                                              shown.facets.size())),
+                           scans * (48 * towards_.size() + 96 * places_.size()));
         if (!runtime) {
             return;
         }
@@ -220,17 +228,17 @@ class AntennaReconstruct final : public Command {
         job.computed();
         review(job, shown, results);
         if (job.leads()) {
-            write(angles, shown, results);
+            write(directions, shown, results);
         }
         job.finish();
         fitting_.conclude();
     }
 
-    void write(const Angles& angles, const Surface& shown,
+    void write(const Directions& directions, const Surface& shown,
                std::span<const Radiated> results) const {
         const TimeSign sign = fitting_.file().sign;
-        if (!angles.empty()) {
-            write_far_field(output_, angles, results, sign);
+        if (!towards_.empty()) {
+            write_far_field(output_, directions, results, sign);
         }
         if (!fields_.empty()) {
             write_near_field(fields_, places_, results, sign);

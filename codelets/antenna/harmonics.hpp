@@ -159,8 +159,7 @@ struct Synthesise {
                 }
                 degrees.store(series + index * degrees.slab() + m, sums);
             };
-            loops.template lanes<V, roomy>(std::size_t{rings} * vectors, degrees.width(), over_l,
-                                           Degrees::lanes);
+            loops.template lanes<V, roomy>(std::size_t{rings} * vectors, degrees.width(), over_l);
             const auto over_m = [=] TELAR_STEP(std::uint32_t index, std::uint32_t lane) {
                 const T* own = series + index * degrees.slab();
                 const std::uint32_t vector = index / rings;
@@ -211,8 +210,10 @@ struct Analyse {
         const std::uint32_t vectors = modes.rows;
         const std::uint32_t steps = degrees.top + 1;
         const std::size_t batch = std::min(
-            tables.rows,
-            std::max<std::size_t>(32, Loops::batch_bytes / (vectors * degrees.slab() * sizeof(T))));
+            tables.rows, std::max<std::size_t>(8, Loops::batch_bytes /
+                                                      ((vectors * degrees.slab() +
+                                                        (Loops::threads > 1 ? 0 : tables.columns)) *
+                                                       sizeof(T))));
         const int parts =
             parts_for<Loops>(modes.size() / Degrees::numbers, static_cast<double>(batch));
         const std::size_t room = batch * vectors * degrees.slab();
@@ -262,7 +263,7 @@ struct Analyse {
                 degrees.store(target, sums);
             };
             loops.template lanes<V, roomy>(std::size_t{steps} * vectors * parts, degrees.width(),
-                                           over_rings, Degrees::lanes);
+                                           over_rings);
         }
         add_parts(loops, modes, partial, parts);
     }
