@@ -185,7 +185,7 @@ Runtime* Fitting::start(Job& job, double other_flops, std::size_t other_bytes) {
     return dry_run_ ? nullptr : &runtime;
 }
 
-void Fitting::warn(Job& job, const std::string& warning) const {
+void Fitting::warn(Job& job, const std::string& warning) {
     job.say("warning: " + warning);
     job.report["result"]["warnings"].push_back(warning);
 }

@@ -36,7 +36,7 @@ public:
     Runtime* start(Job& job, double other_flops, std::size_t other_bytes);
     /// Fits the currents, says how it went, and fills the report's `result.solves`.
     void solve(Job& job, Runtime& runtime);
-    void warn(Job& job, const std::string& warning) const;
+    static void warn(Job& job, const std::string& warning);
     /// Throws NumericalError if a solve failed. To be called once the results are written.
     void conclude() const;
 

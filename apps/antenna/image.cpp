@@ -230,7 +230,7 @@ class AntennaImage final : public Command {
         for (const Levels& levels : images) {
             const Json& found = job.report["result"][levels.name] = levels.describe(grid);
             if (levels.largest == 0) {
-                fitting_.warn(job, "the " + levels.name + " image is zero everywhere");
+                Fitting::warn(job, "the " + levels.name + " image is zero everywhere");
                 continue;
             }
             job.say(fmt::format("{} image: {} of {} voxels above −3 dB; the peak is at ({:.4g}) m",

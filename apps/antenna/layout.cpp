@@ -87,7 +87,8 @@ void ScanLayout::find_positions(std::optional<double> radius) {
         return;
     }
     for (std::size_t axis = 0; const auto& names : {x_names, y_names, z_names}) {
-        if (!(xyz_[axis++] = table_.value(names, Kind::length))) {
+        xyz_[axis] = table_.value(names, Kind::length);
+        if (!xyz_[axis++]) {
             table_.fail(
                 0, fmt::format("{0} is missing; give a column {0}_m, or a line '# {0}_m = ...'",
                                names[0]));

@@ -27,7 +27,7 @@ struct Radiated {
 
 /// In degrees, and as poses on the unit sphere.
 struct Directions {
-    explicit Directions(std::vector<std::array<double, 2>> angles);
+    explicit Directions(std::vector<std::array<double, 2>> all);
 
     std::vector<std::array<double, 2>> angles;
     std::vector<antenna::Pose> poses;

@@ -187,7 +187,7 @@ Quantities::Value Quantities::value(const Names& names, Kind kind) {
 }
 
 /// The names of a reading's real part, imaginary part, magnitude, level in dB, or phase.
-Quantities::Names Quantities::parts(const std::string& name, int part) const {
+Quantities::Names Quantities::parts(const std::string& name, int part) {
     static const std::array<Names, 5> endings{
         {{"_re", "_real"},
          {"_im", "_imag"},

@@ -52,7 +52,7 @@ private:
     const Key* key(const Names& names) const;
     double factor(Kind kind, const std::string& unit, const std::string& name,
                   std::size_t line) const;
-    Names parts(const std::string& name, int part) const;
+    static Names parts(const std::string& name, int part);
 
     io::Text text_;
     double scale_;

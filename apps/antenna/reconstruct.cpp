@@ -90,8 +90,11 @@ class AntennaReconstruct final : public Command {
         return preference;
     }
 
-    /// Polar cuts, one after the other.
+    /// Polar cuts, one after the other; none if no far field is asked for.
     Angles grid() const {
+        if (output_.empty() && step_.empty()) {
+            return {};
+        }
         const Box& bounds = fitting_.surface().bounds;
         const double size = length(vector(bounds.high) - vector(bounds.low)) /
                             fitting_.file().scans.back().wavelength();
@@ -170,7 +173,7 @@ class AntennaReconstruct final : public Command {
 
     void review(Job& job, const Surface& shown, std::span<const Radiated> results) const {
         if (const std::size_t count = std::ranges::count(results[0].near.valid, false); count > 0) {
-            fitting_.warn(job, counted(count, "point") +
+            Fitting::warn(job, counted(count, "point") +
                                    " within two facets' sides of the surface, "
                                    "inside it or behind it: valid is 0 there");
         }
@@ -178,7 +181,7 @@ class AntennaReconstruct final : public Command {
             if (std::ranges::none_of(shown.facets, [&](const antenna::Pose& facet) {
                     return patch.contains(point(facet.position));
                 })) {
-                fitting_.warn(job, "a box of --without holds no facet's centre");
+                Fitting::warn(job, "a box of --without holds no facet's centre");
             }
         }
         for (std::size_t index = 0; const Radiated& result : results) {
@@ -202,9 +205,7 @@ class AntennaReconstruct final : public Command {
         const Surface& fitted = fitting_.surface();
         const std::optional<Surface> outer = love_ ? std::optional(fitted.grown()) : std::nullopt;
         const Surface& shown = outer ? *outer : fitted;
-        const bool far = !output_.empty() || !directions_.empty() || !step_.empty();
-        const Directions directions(directions_.empty() ? (far ? grid() : Angles())
-                                                        : read_directions(directions_));
+        const Directions directions(directions_.empty() ? grid() : read_directions(directions_));
         std::ranges::transform(directions.poses, std::back_inserter(towards_),
                                [](const antenna::Pose& pose) { return point(pose.position); });
         places_ = points_.empty() ? places_ : read_field_points(points_, fitting_.scale());

@@ -210,7 +210,7 @@ Chamber plate_under_plane(double side, double count, const Crew& crew) {
         source.dipoles.push_back({element.position, {taper, 0, 0}, {0, taper, 0}});
     }
     return chamber(box, std::sqrt(side * (2 * side + 8) / count), source,
-                   planar_grid(2 * side, 4, static_cast<int>(std::ceil(std::sqrt(count)))), crew);
+                   planar_grid(2 * side, 4.0, static_cast<int>(std::ceil(std::sqrt(count)))), crew);
 }
 
 Scene imaging_scene() {

@@ -57,6 +57,6 @@ def imaging(setup: Setup) -> None:
     print(
         f"NumPy {theirs['version']}: {seconds:.2f} s (fill {theirs['fill']:.2f}, solve "
         f"{theirs['solve']:.2f}, or {theirs['lsqr']:.2f} by SciPy's LSQR, voxels "
-        f"{theirs['voxels']:.2f}); ρ = {theirs['residual']:.1e}; "
+        f"{theirs['voxels']:.2f}); residual {theirs['residual']:.1e}; "
         f"ratio {seconds / ours['seconds']:.1f}"
     )

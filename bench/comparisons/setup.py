@@ -62,6 +62,7 @@ class Setup:
         """Run a script of the folder peers, and return the JSON that it prints."""
         environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
         environment |= dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS"], str(threads))
+        environment["PYTHONPATH"] = str(PEERS.parent)
         command = [self.peer_python(package), PEERS / script, *arguments]
         return json.loads(subprocess.check_output(command, env=environment))
 

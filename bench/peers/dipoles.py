@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 Result = TypeVar("Result")
 
 

@@ -12,7 +12,8 @@ from itertools import product
 
 import finufft
 import numpy as np
-from dipoles import box_facets, random_dipoles, relative, sphere_frames, timed
+
+from peers.dipoles import box_facets, random_dipoles, relative, sphere_frames, timed
 
 
 def main() -> None:

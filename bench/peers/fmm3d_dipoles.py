@@ -10,7 +10,8 @@ from importlib.metadata import version
 
 import fmm3dpy
 import numpy as np
-from dipoles import box_facets, random_dipoles, relative
+
+from peers.dipoles import box_facets, random_dipoles, relative
 
 
 def main() -> None:

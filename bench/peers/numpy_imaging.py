@@ -9,8 +9,9 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from dipoles import Array, box_facets, sphere_frames, timed
 from scipy.sparse.linalg import LinearOperator, lsqr
+
+from peers.dipoles import Array, box_facets, sphere_frames, timed
 
 ITERATIONS = 12
 CHUNK = 32
@@ -61,7 +62,9 @@ def each_by_lsqr(matrix: Array, b: Array) -> Array:
         rmatvec=lambda y: (y.astype(np.complex64).conj() @ matrix).conj(),
         dtype=np.complex64,
     )
-    return np.array([lsqr(operator, each, atol=0, btol=0, iter_lim=ITERATIONS)[0] for each in b.T]).T
+    return np.array(
+        [lsqr(operator, each, atol=0, btol=0, iter_lim=ITERATIONS)[0] for each in b.T]
+    ).T
 
 
 def main() -> None:
@@ -80,7 +83,8 @@ def main() -> None:
     def fill() -> Array:
         parts = [slice(first, first + CHUNK) for first in range(0, len(samples), CHUNK)]
         blocks = pool.map(
-            lambda part: rows(samples[part], [each[part] for each in axes], centres, tangents), parts
+            lambda part: rows(samples[part], [each[part] for each in axes], centres, tangents),
+            parts,
         )
         return np.concatenate(list(blocks))
 

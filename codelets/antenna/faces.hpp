@@ -294,7 +294,7 @@ struct ReceiveFaces {
                                               channels * pair.cells[0] * 2 * pair.lattice[1]);
         const faces::Stages<T> stages(pair, cells.data, room + parities + lattice, room + parities);
         share(loops, octants.rows * sides, 512, [=] TELAR_STEP(std::uint32_t index) {
-            fold(reinterpret_cast<Complex<T>*>(room + index / sides * 4 * channels), work, values,
+            fold(reinterpret_cast<Complex<T>*>(room + index / sides * (4 * channels)), work, values,
                  nodes, octants[index / sides], index / sides, index % sides);
         });
         faces::resample(loops, stages.lattice.data, room, starts, taps, channels);
@@ -317,10 +317,11 @@ struct CollectFaces {
         const auto sides = static_cast<std::uint32_t>(fields.columns);
         loops.each(fields.size(), [=] TELAR_STEP(std::uint32_t index) {
             const std::uint32_t row = work.first + index / sides;
-            const int at = row < work.pairs[0].end() ? 0 : (row < work.pairs[1].end() ? 1 : 2);
+            const int at =
+                row < work.pairs[0].end() ? 0 : 1 + static_cast<int>(row >= work.pairs[1].end());
             const FacePair& pair = work.pairs[at];
             const auto* channels = reinterpret_cast<const Complex<T>*>(
-                at == 0 ? first.data : (at == 1 ? second.data : third.data));
+                std::array{first.data, second.data, third.data}[at]);
             const std::size_t cell = (row - pair.first) / pair.faces;
             fields[index] = {};
             unroll<4>([&](int channel) {

@@ -64,6 +64,13 @@ Cost operator+(const Cost& a, const Cost& b) {
 
 } // namespace
 
+std::optional<Plan> Costs::plan(const std::string& method, bool single, double rival_seconds) {
+    if (method == "modal") {
+        return modal(single);
+    }
+    return method == "fmm" ? multipole(single, rival_seconds) : pairs(method == "stored", single);
+}
+
 double Costs::seconds(const std::optional<Plan>& plan) const {
     if (!plan || plan->cost.bytes > memory_for(grain_)) {
         return Box::far;
@@ -242,7 +249,7 @@ std::optional<Plan> Costs::modal(bool single) {
     return best;
 }
 
-Cost Costs::of_levels(const Plan& plan, std::size_t leaves) const {
+Cost Costs::of_levels(const Plan& plan, const Octree& tree, std::size_t leaves) const {
     const auto sides = static_cast<double>(link_.sides);
     const double ways = demand_.products > 1 ? 2 : 1;
     const double pairs_of_waves = plan.scheme.bases.back().count() / 2;
@@ -251,7 +258,7 @@ Cost Costs::of_levels(const Plan& plan, std::size_t leaves) const {
         cost.product += 1.3 * count(ports->sites) * pairs_of_waves *
                         LeafWork::operations(ports->kinds(), sides);
     }
-    const Octree::Level& lowest = tree_->levels[leaves];
+    const Octree::Level& lowest = tree.levels[leaves];
     for (std::size_t index = 0; const Cell& cell : lowest.cells) {
         for (const std::uint32_t other : lowest.neighbours[index++]) {
             cost.product += 1.3 * cell.targets.size() * lowest.cells[other].sources.size() *
@@ -260,7 +267,7 @@ Cost Costs::of_levels(const Plan& plan, std::size_t leaves) const {
     }
     double above = 0;
     for (std::size_t at = plan.scheme.top; const waves::Basis& basis : plan.scheme.bases) {
-        const Octree::Level& level = tree_->levels[at];
+        const Octree::Level& level = tree.levels[at];
         double sources = 0;
         double targets = 0;
         for (const Cell& cell : level.cells) {
@@ -316,7 +323,8 @@ std::optional<Plan> Costs::multipole(bool single, double rival_seconds) {
             for (std::size_t at = top; at <= leaves; ++at) {
                 plan.scheme.bases.push_back(basis_of(tree_->levels[at].lattice.side));
             }
-            plan.cost = of_levels(plan, leaves) + of_ports(single) + Cost{.host = 2 * planting};
+            plan.cost =
+                of_levels(plan, *tree_, leaves) + of_ports(single) + Cost{.host = 2 * planting};
             if (!best || seconds(plan) < seconds(best)) {
                 best = std::move(plan);
             }

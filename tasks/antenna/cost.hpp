@@ -11,22 +11,23 @@ public:
     Costs(const Crew& crew, const Grain& grain, const Link& link, const Demand& demand)
         : crew_(crew), grain_(grain), link_(link), demand_(demand) {}
 
-    std::optional<Plan> pairs(bool stored, bool single) const;
-    std::optional<Plan> modal(bool single);
+    /// For `fmm` it counts a tree's cells, unless that alone would take a tenth of `rival_seconds`.
+    std::optional<Plan> plan(const std::string& method, bool single, double rival_seconds);
     /// Without the receivers, of which the nearest is so many wavelengths from the centre.
     std::optional<Plan> modes(const Point& centre, double nearest, bool single) const;
-    /// It counts a tree's cells, unless that alone would take a tenth of `rival_seconds`.
-    std::optional<Plan> multipole(bool single, double rival_seconds);
 
     /// Infinite for a plan that does not fit in memory.
     double seconds(const std::optional<Plan>& plan) const;
 
 private:
+    std::optional<Plan> pairs(bool stored, bool single) const;
+    std::optional<Plan> modal(bool single);
+    std::optional<Plan> multipole(bool single, double rival_seconds);
     const Rings& rings_about(const Point& centre, bool on_axis);
     Cost of_ports(bool single) const;
     Cost of_ascent(const Plan& plan) const;
     Cost of_faces(const Plan& plan) const;
-    Cost of_levels(const Plan& plan, std::size_t leaves) const;
+    Cost of_levels(const Plan& plan, const Octree& tree, std::size_t leaves) const;
 
     Crew crew_;
     const Grain& grain_;

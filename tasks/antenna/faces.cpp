@@ -139,7 +139,7 @@ public:
         for (const FacePair& pair : pairs) {
             const int owner = grain.first_rank + static_cast<int>(taps_.size() % grain.ranks);
             taps_.push_back(taps_of<T>(Crew(runtime), link, pair, directions, reach_));
-            parities_.emplace_back(runtime, directions.size(), 4 * FacePair::numbers * link.sides,
+            parities_.emplace_back(runtime, directions.size(), link.sides * FacePair::numbers * 4,
                                    owner);
             ways_[0].push_back(way(taps_.size() - 1, false));
         }

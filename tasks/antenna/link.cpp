@@ -56,7 +56,8 @@ Vector3 boresight(const Surface& surface, const Scan& scan) {
 /// Each channel has the probe turned by a right angle, so its sites may serve both.
 void mount(Ports& ports, const Scan& scan, const Vector3& look) {
     std::map<Point, std::vector<Feed<double>>> sites;
-    for (std::uint16_t channel = 0; channel < ports.channels; ++channel) {
+    const auto channels = static_cast<std::uint16_t>(ports.channels);
+    for (std::uint16_t channel = 0; channel < channels; ++channel) {
         Point read{};
         read[scan.axes[channel]] = 1;
         const std::array axes{vector(read), cross(look, vector(read)), look};

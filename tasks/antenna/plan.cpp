@@ -12,19 +12,16 @@ const std::vector<tuning::Knob>& knobs() {
 }
 
 const char* need_of(const std::string& method) {
-    if (method == "modal") {
-        return "every sample well outside the sphere round the surface, which is under 280 "
-               "wavelengths in radius";
-    }
-    return method == "fmm"
-               ? "a set-up from a few to 10,000 wavelengths across, and a tolerance of 1e-7 or more"
-               : "less memory";
+    return method == "modal" ? "every sample well outside the sphere round the surface, which is "
+                               "under 280 wavelengths in radius"
+                             : "a set-up from a few to 10,000 wavelengths across, and a tolerance "
+                               "of 1e-7 or more";
 }
 
 } // namespace
 
 void check_demand(const Demand& demand) {
-    if (!(demand.tolerance >= 1e-12 && demand.tolerance <= 0.1)) {
+    if (!(demand.tolerance >= 1e-12) || demand.tolerance > 0.1) {
         throw InputError("the tolerance must be from 1e-12 to 0.1");
     }
     tuning::candidates(knobs(), demand.knobs);
@@ -64,9 +61,7 @@ Plan make_plan(const Crew& crew, const Grain& grain, const Link& link, const Dem
             return Box::far;
         }
         if (!plans.contains(settings)) {
-            plans[settings] = method == "modal" ? costs.modal(single)
-                              : method == "fmm" ? costs.multipole(single, best)
-                                                : costs.pairs(method == "stored", single);
+            plans[settings] = costs.plan(method, single, best);
         }
         best = std::min(best, costs.seconds(plans[settings]));
         return costs.seconds(plans[settings]);
@@ -75,17 +70,16 @@ Plan make_plan(const Crew& crew, const Grain& grain, const Link& link, const Dem
     if (demand.margin > 1) {
         fixed.try_emplace("precision", "double");
     }
-    const tuning::Settings chosen = tuning::choose({knobs(), seconds}, fixed);
+    tuning::Settings chosen = tuning::choose({knobs(), seconds}, fixed);
+    const std::string method = fixed.contains("method") ? fixed["method"] : "";
+    if (method == "stored" && !std::isfinite(seconds(chosen))) {
+        fixed["method"] = "recomputed";
+        chosen = tuning::choose({knobs(), seconds}, fixed);
+    }
     if (std::isfinite(seconds(chosen))) {
         return std::move(plans[chosen]).value_or(Plan{});
     }
-    const std::string method = fixed.contains("method") ? fixed["method"] : "";
-    if (method == "stored") {
-        Demand lean = demand;
-        lean.knobs["method"] = "recomputed";
-        return make_plan(crew, grain, link, lean);
-    }
-    if (method.empty() || method == "recomputed" || plans[chosen]) {
+    if ((method != "modal" && method != "fmm") || plans[chosen]) {
         throw InputError(
             fmt::format("the job needs more than the {:.3g} GB of memory that it may take",
                         memory_for(grain) / 1e9));

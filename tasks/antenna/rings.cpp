@@ -48,8 +48,9 @@ Rings::Rings(const Crew& crew, std::span<const Point> points, const Point& centr
             const Vector3 at = vector(points[index]) - vector(centre);
             own[index] = {std::sqrt(at.x * at.x + at.y * at.y), at.z};
 
-            keys[index] = {
-                static_cast<std::uint64_t>((top - points[index][2]) / step + 0.5) << shift, index};
+            keys[index] = {static_cast<std::uint64_t>(std::rint((top - points[index][2]) / step))
+                               << shift,
+                           index};
         }
     });
     if (!std::ranges::is_sorted(keys, {}, &Keyed::key)) {

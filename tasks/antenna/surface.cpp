@@ -93,6 +93,20 @@ void add_face(Mesh& mesh, const Box& box, const Shell& shell, int normal, bool h
     }
 }
 
+/// Six faces, or the top alone if the box has no height.
+Mesh shell_mesh(const Box& box, const Shell& shell) {
+    const bool flat = shell.cells[2] == 0;
+    Mesh mesh;
+    mesh.vertices.resize(flat ? shell.lid()
+                              : 2 * shell.lid() + (shell.cells[2] - 1) * shell.ring());
+    mesh.triangles.reserve(2 * mesh.vertices.size());
+    mesh.faces.reserve(2 * mesh.vertices.size());
+    for (int face = flat ? 5 : 0; face < 6; ++face) {
+        add_face(mesh, box, shell, face / 2, face % 2 == 1);
+    }
+    return mesh;
+}
+
 /// Joins two rings of vertices, each from the angle zero on; a ring of one is on the axis.
 void stitch(Mesh& mesh, std::uint32_t lower, std::uint32_t upper, std::uint32_t end) {
     const std::uint32_t below = upper - lower;
@@ -154,25 +168,16 @@ Surface Surface::box(const Box& box, double cell) {
     std::ranges::transform(sides, shell.cells.begin(), [&](double side) {
         return static_cast<std::uint32_t>(steps(side, cell));
     });
-    Mesh mesh;
-    mesh.vertices.resize(
-        shell.cells[2] == 0 ? shell.lid() : 2 * shell.lid() + (shell.cells[2] - 1) * shell.ring(),
-        box.low);
-    // A flat box has walls with no inside, which the rings cannot number: give it a lid's numbers.
-    if (flat < 2) {
-        const auto turned = [&](const Point& at, int by) {
-            return Point{at[(by + 1) % 3], at[(by + 2) % 3], at[by]};
-        };
-        mesh = Surface::box({turned(box.low, flat), turned(box.high, flat)}, cell).mesh;
-        std::ranges::transform(mesh.vertices, mesh.vertices.begin(),
-                               [&](const Point& at) { return turned(at, 1 - flat); });
-        return {std::move(mesh), false, shell.cells};
-    }
-    mesh.triangles.reserve(2 * mesh.vertices.size());
-    mesh.faces.reserve(2 * mesh.vertices.size());
-    for (int face = flat == 2 ? 5 : 0; face < 6; ++face) {
-        add_face(mesh, box, shell, face / 2, face % 2 == 1);
-    }
+    // A flat box has walls with no inside, which the rings cannot number. It is made level, and
+    // turned.
+    const int level = flat == 3 ? 2 : flat;
+    const auto turned = [](const auto& at, int by) {
+        return std::array{at[(by + 1) % 3], at[(by + 2) % 3], at[by % 3]};
+    };
+    Mesh mesh =
+        shell_mesh({turned(box.low, level), turned(box.high, level)}, {turned(shell.cells, level)});
+    std::ranges::transform(mesh.vertices, mesh.vertices.begin(),
+                           [&](const Point& at) { return turned(at, 4 - level); });
     return {std::move(mesh), flat == 3, shell.cells};
 }
 

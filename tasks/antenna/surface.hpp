@@ -12,7 +12,7 @@ struct Pose {
     Vector3 position;
     Vector3 u{1, 0, 0}, v{0, 1, 0};
 
-    Vector3 axis(int index) const { return index == 2 ? cross(u, v) : (index == 0 ? u : v); }
+    Vector3 axis(int index) const { return index == 2 ? cross(u, v) : std::array{u, v}[index]; }
 };
 
 inline constexpr std::size_t most_facets = 20'000'000;

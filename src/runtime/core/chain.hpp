@@ -10,8 +10,8 @@ public:
     Chain();
 
     /// Whether one task may have these tiles too, on a worker that holds so many bytes.
-    bool has_room(Accesses accesses, std::size_t capacity) const;
-    void append(std::unique_ptr<Task> task, Accesses accesses);
+    bool has_room(Accesses more, std::size_t capacity) const;
+    void append(std::unique_ptr<Task> task, Accesses more);
     void run(Gpu* gpu, void* const* buffers) override;
 
     /// Each tile once, with all that the links do to it.

@@ -45,8 +45,9 @@ Multipole<T>::Multipole(Runtime& runtime, const Grain& grain, const Grain& trans
         const Buffer<Cell>& cells = tree.levels[index].cells;
         const Spectrum spectrum = basis.spectrum();
         const auto numbers = static_cast<double>(cells.size() * spectrum.numbers());
-        const std::size_t tile_rows = translating.tile_rows(
-            cells.size(), 200 * numbers * scheme.sides, scheme.sides * sizeof(T) * numbers);
+        const std::size_t tile_rows =
+            translating.tile_rows(cells.size(), 200 * static_cast<double>(scheme.sides) * numbers,
+                                  scheme.sides * sizeof(T) * numbers);
         const Tiled<T> none = grain.tiled<T>(runtime, cells.size(), tile_rows, 0);
         levels.push_back({basis,
                           tree.levels[index].lattice,
