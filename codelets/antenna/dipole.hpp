@@ -89,19 +89,22 @@ struct Path {
         Complex<V> g = t * parallel;
         Complex<V> curl{g.re + t * g.im, g.im - t * g.re};
         parallel = curl - (t * t) * g;
-        radial = (V(-3) * inverse * inverse) * (parallel - V(T(2.0 / 3)) * g);
+        radial = (inverse * inverse) * (g + g - V(3) * parallel);
         crossed = inverse * curl;
     }
 
-    /// Adds E of an electric dipole, or ηH of a magnetic one.
-    TELAR_PORTABLE void add_like(Triple<V>& field, const Triple<V>& dipole) const {
+    /// Adds E of an electric dipole, or ηH of a magnetic one; and calls `between` on the way.
+    template <class Between>
+    TELAR_PORTABLE void add_like(Triple<V>& field, const Triple<V>& dipole, Between between) const {
         Complex<V> lengthwise = radial * along(gap, dipole);
         if constexpr (simd::width<V> == 1) {
             unroll<3>([&](auto axis) { field[axis].add(parallel, dipole[axis]); });
             add_along(field, gap, lengthwise);
+            between();
         } else { // a core has adders to spare, and a shorter chain then leads from sum to sum
             Triple<V> own{parallel * dipole[0], parallel * dipole[1], parallel * dipole[2]};
             add_along(own, gap, lengthwise);
+            between();
             unroll<3>([&](auto axis) { field[axis] = field[axis] + own[axis]; });
         }
     }
@@ -119,16 +122,17 @@ struct Path {
     template <int Kinds, std::size_t Fields, class T>
     TELAR_PORTABLE void add(std::array<Triple<V>, Fields>& fields, const Dual<T>& dipoles) const {
         Triple<V> p = in_lanes<V>(dipoles.part[0]);
-        add_like(fields[0], p);
-        if constexpr (Fields == 2) {
-            add_unlike<1>(fields[1], p);
-        }
-        if constexpr (Kinds == 2) {
-            Triple<V> m = in_lanes<V>(dipoles.part[1]);
-            add_unlike<-1>(fields[0], m);
+        Triple<V> m = in_lanes<V>(dipoles.part[1]);
+        add_like(fields[0], p, [&] {
             if constexpr (Fields == 2) {
-                add_like(fields[1], m);
+                add_unlike<1>(fields[1], p);
             }
+            if constexpr (Kinds == 2) {
+                add_unlike<-1>(fields[0], m);
+            }
+        });
+        if constexpr (Kinds == 2 && Fields == 2) {
+            add_like(fields[1], m, [] {});
         }
     }
 };
