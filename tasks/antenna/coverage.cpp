@@ -14,7 +14,7 @@ constexpr double rounding = 2e-5;
 
 /// The sorted angles of a circle, in turns, and the gap after each.
 struct Arc {
-    explicit Arc(std::vector<double> all) : turns(std::move(all)), gaps(turns.size()) {
+    explicit Arc(std::vector<double> all) : turns(std::move(all)) {
         std::ranges::transform(turns, turns.begin(),
                                [](double turn) { return turn > 0.5 - 1e-6 ? turn - 1 : turn; });
         std::ranges::sort(turns);
