@@ -15,6 +15,12 @@ std::unique_ptr<Command> antenna_image();
 std::unique_ptr<Command> nbody_forces();
 std::unique_ptr<Command> nbody_run();
 std::unique_ptr<Command> nbody_convert();
+/// `name` is poly, exp, cos or sin.
+std::unique_ptr<Command> matrix_function(const std::string& name);
+std::unique_ptr<Command> terrain_fit();
+std::unique_ptr<Command> terrain_evaluate();
+std::unique_ptr<Command> climate_search();
+std::unique_ptr<Command> climate_map();
 std::unique_ptr<Command> demo();
 std::unique_ptr<Command> info();
 std::unique_ptr<Command> benchmark();

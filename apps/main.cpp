@@ -39,6 +39,18 @@ int main(int count, char** arguments) try {
     entries.push_back({"nbody", "run", "Evolve point masses under their own gravity", nbody_run()});
     entries.push_back(
         {"nbody", "convert", "Write or draw bodies, of a file or a model", nbody_convert()});
+    entries.push_back(
+        {"matrix", "poly", "Polynomials of a square matrix", matrix_function("poly")});
+    entries.push_back({"matrix", "exp", "Its exponential", matrix_function("exp")});
+    entries.push_back({"matrix", "cos", "Its cosine", matrix_function("cos")});
+    entries.push_back({"matrix", "sin", "Its sine", matrix_function("sin")});
+    entries.push_back(
+        {"terrain", "fit", "A polynomial surface through a grid or points", terrain_fit()});
+    entries.push_back(
+        {"terrain", "evaluate", "A saved surface, on a grid or at points", terrain_evaluate()});
+    entries.push_back({"climate", "search", "The distance exponent that predicts stations best",
+                       climate_search()});
+    entries.push_back({"climate", "map", "Inverse-distance maps from stations", climate_map()});
     entries.push_back({"", "demo", "Compute and draw a gravity survey and a scatterer", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});
     entries.push_back(

@@ -21,6 +21,9 @@ app_sources += files('antenna/fitting.cpp', 'antenna/image.cpp', 'antenna/output
                      'antenna/shape.cpp', 'antenna/summary.cpp')
 app_sources += files('common/interruptions.cpp', 'nbody/checkpoint.cpp', 'nbody/convert.cpp', 'nbody/forces.cpp',
                      'nbody/input.cpp', 'nbody/logbook.cpp', 'nbody/pace.cpp', 'nbody/run.cpp', 'nbody/voyage.cpp')
+app_sources += files('common/maps.cpp', 'common/places.cpp', 'matrix/function.cpp', 'terrain/evaluate.cpp',
+                     'terrain/fit.cpp', 'terrain/model_file.cpp', 'terrain/sources.cpp', 'climate/calendar.cpp',
+                     'climate/input.cpp', 'climate/map.cpp', 'climate/records.cpp', 'climate/search.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif

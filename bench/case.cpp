@@ -49,12 +49,12 @@ Timing measure(Runtime& runtime, const Settings& settings, const std::function<v
 }
 
 std::vector<Case> all_cases() {
-    std::vector<Case> cases = engine_cases();
-    std::ranges::move(gravity_cases(), std::back_inserter(cases));
-    std::ranges::move(survey_cases(), std::back_inserter(cases));
-    std::ranges::move(acoustics_cases(), std::back_inserter(cases));
-    std::ranges::move(antenna_cases(), std::back_inserter(cases));
-    std::ranges::move(nbody_cases(), std::back_inserter(cases));
+    std::vector<Case> cases;
+    for (const auto more :
+         {engine_cases, gravity_cases, survey_cases, acoustics_cases, antenna_cases, nbody_cases,
+          matrix_cases, terrain_cases, climate_cases}) {
+        std::ranges::move(more(), std::back_inserter(cases));
+    }
     return cases;
 }
 

@@ -49,6 +49,9 @@ std::vector<Case> survey_cases();
 std::vector<Case> acoustics_cases();
 std::vector<Case> antenna_cases();
 std::vector<Case> nbody_cases();
+std::vector<Case> matrix_cases();
+std::vector<Case> terrain_cases();
+std::vector<Case> climate_cases();
 std::vector<Case> all_cases();
 
 } // namespace telar::bench

@@ -24,3 +24,9 @@ sources += files('antenna/check.cpp', 'antenna/cost.cpp', 'antenna/coverage.cpp'
                  'antenna/probe.cpp',
                  'antenna/radiator.cpp', 'antenna/reconstruct.cpp', 'antenna/rings.cpp', 'antenna/scan.cpp',
                  'antenna/surface.cpp', 'antenna/tree.cpp')
+sources += files('blocks/dense/algebra.cpp', 'blocks/dense/factors.cpp', 'blocks/dense/layout.cpp')
+sources += files('matrix/arrays.cpp', 'matrix/evaluate.cpp', 'matrix/execute.cpp', 'matrix/few_products.cpp',
+                 'matrix/plan.cpp', 'matrix/polynomials.cpp', 'matrix/series.cpp')
+sources += files('terrain/axis.cpp', 'terrain/basis.cpp', 'terrain/fit.cpp', 'terrain/grid.cpp', 'terrain/model.cpp',
+                 'terrain/points.cpp', 'terrain/samples.cpp', 'terrain/solvers.cpp', 'terrain/strips.cpp')
+sources += files('climate/map.cpp', 'climate/network.cpp', 'climate/panel.cpp', 'climate/plan.cpp', 'climate/search.cpp')

@@ -30,15 +30,6 @@ std::string hertz(double frequency) {
                        std::array{"", "k", "M", "G", "T"}[power]);
 }
 
-std::size_t pick(const char* option, const std::string& word,
-                 const std::vector<std::string>& allowed) {
-    const auto found =
-        word.empty() ? allowed.begin() : std::ranges::find(allowed, io::folded(word));
-    refuse_if(found == allowed.end(), fmt::format("{} must be one of {}, not {}", option,
-                                                  fmt::join(allowed, ", "), io::excerpt(word)));
-    return found - allowed.begin();
-}
-
 std::vector<Option> Fitting::options() {
     std::vector<Option> all{{"scan", &scan_, "FILE", "The readings: a table, or GRASP's .cut"}};
     std::ranges::move(shape_.options(!imaging_, imaging_ ? "a quarter" : "a fifth"),

@@ -77,8 +77,4 @@ private:
 /// "2.4 GHz".
 std::string hertz(double frequency);
 
-/// The index of a word among the allowed ones, of which the first is the default.
-std::size_t pick(const char* option, const std::string& word,
-                 const std::vector<std::string>& allowed);
-
 } // namespace telar::app

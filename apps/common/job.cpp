@@ -3,17 +3,38 @@
 #include "report.hpp"
 
 #include <telar/io/output.hpp>
+#include <telar/io/text.hpp>
 #include <telar/io/trace.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 #include <unistd.h>
+
+#include <iostream>
 
 namespace telar::app {
 
 void refuse_if(bool wrong, const std::string& message) {
     if (wrong) {
         throw InputError(message);
+    }
+}
+
+std::size_t pick(const char* option, const std::string& word,
+                 const std::vector<std::string>& allowed) {
+    const auto found =
+        word.empty() ? allowed.begin() : std::ranges::find(allowed, io::folded(word));
+    refuse_if(found == allowed.end(), fmt::format("{} must be one of {}, not {}", option,
+                                                  fmt::join(allowed, ", "), io::excerpt(word)));
+    return found - allowed.begin();
+}
+
+void write_or_print(const Path& path, const std::function<void(std::ostream&)>& write) {
+    if (path.empty()) {
+        write(std::cout);
+        std::cout.flush();
+    } else {
+        io::write_file(path, write);
     }
 }
 

@@ -74,6 +74,10 @@ private:
 /// Throws InputError with the message.
 void refuse_if(bool wrong, const std::string& message);
 
+/// The index of a word among the allowed ones, of which the first is the default.
+std::size_t pick(const char* option, const std::string& word,
+                 const std::vector<std::string>& allowed);
+
 /// Leaves the knobs that are empty or `auto` to the cost model.
 tuning::Settings given_knobs(tuning::Settings knobs);
 
@@ -82,6 +86,9 @@ std::string counted(std::size_t count, const char* noun);
 
 /// Throws if the path has an extension other than this one, in any letter case.
 void require_extension(const Path& path, const char* extension, const char* option);
+
+/// Without a path, to standard output.
+void write_or_print(const Path& path, const std::function<void(std::ostream&)>& write);
 
 /// Writes JSON with indentation; bytes that are not UTF-8, as in a file name, are replaced.
 void write_json(const Path& path, const Json& json);

@@ -280,8 +280,7 @@ struct MultiplyField {
                 loops.each((end - first) * sides, [=] TELAR_STEP(std::size_t index) {
                     factors[index] = Format::factor(x[first * sides + index]);
                 });
-                gemm(loops, Gemm<T>{block, factors, product, static_cast<int>(rows),
-                                    static_cast<int>(sides), static_cast<int>(end - first),
+                gemm(loops, Gemm<T>{block, factors, product, rows, sides, end - first,
                                     first > piece.columns.begin});
             }
             loops.each(count * sides, [=] TELAR_STEP(std::size_t index) {

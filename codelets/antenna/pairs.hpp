@@ -4,7 +4,7 @@
 
 #include <telar/codelets/antenna/ports.hpp>
 #include <telar/codelets/antenna/sums.hpp>
-#include <telar/codelets/blocks/gemm.hpp>
+#include <telar/codelets/blocks/dense/product.hpp>
 
 namespace telar::antenna {
 
@@ -184,8 +184,11 @@ struct ApplyMatrix {
     template <class Loops>
     static void run(Loops& loops, Out<Complex<T>> y, In<Complex<T>> matrix, In<Complex<T>> x,
                     bool adjoint) {
-        multiply(loops, Product<T>{matrix.data, x.data, y.data, static_cast<int>(y.rows),
-                                   static_cast<int>(y.columns), static_cast<int>(x.rows), adjoint});
+        const Factor<Complex<T>> a{matrix.data, adjoint ? y.rows : x.rows,
+                                   adjoint ? Form::adjoint : Form::plain};
+        multiply(loops,
+                 Product<Complex<T>>{
+                     a, {x.data, y.columns}, {y.data, y.columns}, y.rows, y.columns, x.rows});
     }
 };
 

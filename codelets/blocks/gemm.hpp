@@ -1,6 +1,6 @@
 #pragma once
 
-#include <telar/codelets/blocks/loops.hpp>
+#include <telar/codelets/blocks/dense/product.hpp>
 
 namespace telar {
 
@@ -52,32 +52,22 @@ struct Gemm {
     const simd::Complex<T>* a; ///< inner × rows.
     const simd::Complex<T>* b; ///< inner × columns.
     simd::Complex<T>* c;       ///< rows × columns.
-    int rows, columns, inner;
+    std::size_t rows, columns, inner;
     bool add;
 };
 
-/// C = A·B, or C = Aᴴ·B, for plain complex matrices that lie row after row with no gaps.
 template <class T>
-struct Product {
-    const simd::Complex<T>* a; ///< rows × inner, or inner × rows for the adjoint.
-    const simd::Complex<T>* b; ///< inner × columns.
-    simd::Complex<T>* c;       ///< rows × columns.
-    int rows, columns, inner;
-    bool adjoint;
-};
-
-// By OpenBLAS on one thread, and by cuBLAS. Both load on first use.
-
-template <class T>
-void gemm(CoreLoops& loops, const Gemm<T>& product);
-template <class T>
-void multiply(CoreLoops& loops, const Product<T>& product);
+void gemm(CoreLoops& loops, const Gemm<T>& product) {
+    const auto [a, b, c, rows, columns, inner, add] = product;
+    multiply(
+        loops,
+        Product<simd::Complex<T>>{
+            {a, rows, Form::transposed}, {b, columns}, {c, columns}, rows, columns, inner, add});
+}
 
 #ifdef __CUDACC__
 template <class T>
 void gemm(CardLoops& loops, const Gemm<T>& product);
-template <class T>
-void multiply(CardLoops& loops, const Product<T>& product);
 #endif
 
 } // namespace telar

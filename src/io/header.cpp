@@ -196,8 +196,12 @@ Header read_header(Lines& lines, std::span<const Column> columns) {
         fail_at(lines.path(), 1,
                 "the file is empty; a table needs a header that names its columns");
     }
-    Header header{found->separator, filled_width(found->fields), found->positions,
+    Header header{found->separator,
+                  filled_width(found->fields),
+                  found->positions,
+                  {found->fields.begin(), found->fields.end()},
                   std::vector<std::string>(columns.size())};
+    header.names.resize(header.width);
     for (std::size_t column = 0; column < columns.size(); ++column) {
         check_column(*found, columns[column], found->positions[column]);
         note_unit(header.units[column], found->labels[found->positions[column]].unit);

@@ -12,7 +12,8 @@ struct Header {
     char separator = ',';
     std::size_t width = 0;              ///< Fields up to the last one with a name.
     std::vector<std::size_t> positions; ///< The field of each column asked for.
-    std::vector<std::string> units;     ///< Of those columns, without brackets; empty if unstated.
+    std::vector<std::string> names{};   ///< Of all fields, as they are written.
+    std::vector<std::string> units{};   ///< Of those columns, without brackets; empty if unstated.
 };
 
 /// Finds the line that names all the columns and checks their units. Leaves `lines` after it, and

@@ -27,8 +27,9 @@ struct Projector {
 
 // What the modules export. They are built with libtelar, so C++ types and exceptions may cross.
 extern "C" {
-void telar_read_raster(const std::filesystem::path& path, Raster& raster);
-void telar_write_grid(const std::filesystem::path& path, const NodeGrid& grid, bool netcdf);
+RasterFile* telar_open_raster(const std::filesystem::path& path, std::size_t band);
+void telar_write_raster(const std::filesystem::path& path, const RasterPlan& plan, bool netcdf,
+                        const Producer& produce);
 const Projector* telar_projector();
 void telar_draw_map(const Map& map, std::ostream& png);
 void telar_draw_surface(const SurfaceLevels& picture, std::ostream& png);

@@ -23,8 +23,9 @@ struct MapPanel {
 
 struct Map {
     std::string title;
-    std::vector<double> x, y; ///< Easting and northing of the stations in metres, in any order.
+    std::vector<double> x, y; ///< Easting and northing of the stations, in any order.
     std::vector<MapPanel> panels;
+    std::string unit = "m"; ///< Of the positions; it may be empty.
 };
 
 /// Draws a full regular grid as cells, stations on one line as profiles, and others as dots.

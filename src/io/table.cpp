@@ -67,14 +67,15 @@ private:
 
 class RowReader {
 public:
-    RowReader(Lines lines, std::span<const Column> columns, bool allow_nan)
-        : lines_(lines), columns_(columns), allow_nan_(allow_nan),
-          header_(read_header(lines_, columns)) {
+    /// `lines` are after the header.
+    RowReader(Lines lines, Header header, std::span<const Column> columns, bool allow_nan)
+        : lines_(lines), columns_(columns), allow_nan_(allow_nan), header_(std::move(header)) {
         for (std::size_t column = 0; column < columns.size(); ++column) {
             if (!columns[column].take_text) {
                 numeric_.push_back(header_.positions[column]);
             }
         }
+        std::ranges::sort(numeric_);
     }
 
     Table read() {
@@ -109,7 +110,7 @@ private:
     [[noreturn]] void fail(std::string_view cause) const { fail_at(lines_.path(), line_, cause); }
 
     bool is_read(std::size_t position) const {
-        return std::ranges::find(numeric_, position) != numeric_.end();
+        return std::ranges::binary_search(numeric_, position);
     }
 
     void add_row(Table& table) {
@@ -217,7 +218,57 @@ private:
 } // namespace
 
 Table read_table(Lines lines, std::span<const Column> columns, bool allow_nan) {
-    return RowReader(lines, columns, allow_nan).read();
+    Header header = read_header(lines, columns);
+    return RowReader(lines, std::move(header), columns, allow_nan).read();
+}
+
+Table read_whole_table(Lines lines, std::span<const Column> columns) {
+    Header header = read_header(lines, columns);
+    std::vector<Column> all(columns.begin(), columns.end());
+    std::vector<std::string> others;
+    for (std::size_t at = 0; at < header.width; ++at) {
+        if (!header.names[at].empty() &&
+            std::ranges::count(std::span(header.positions).first(columns.size()), at) == 0) {
+            all.push_back({{others.emplace_back(header.names[at])}});
+            header.positions.push_back(at);
+        }
+    }
+    Table table = RowReader(lines, std::move(header), all, true).read();
+    table.others = std::move(others);
+    return table;
+}
+
+std::optional<Table> read_bare_table(Lines lines, std::size_t columns) {
+    Lines ahead = lines;
+    auto line = ahead.next();
+    while (line && (is_comment(*line) || is_filler(*line))) {
+        line = ahead.next();
+    }
+    Fields fields;
+    for (const char separator : std::string_view(line ? ";\t, " : "")) {
+        split_fields(line.value_or(""), separator, fields);
+        fields.resize(filled_width(fields));
+        if (fields.size() >= columns && std::ranges::all_of(fields, [](auto field) {
+                return parse_number(field, ',').has_value();
+            })) {
+            Header header{separator, fields.size(), {}};
+            std::vector<Column> all;
+            for (std::size_t at = 0; at < columns; ++at) {
+                all.push_back({{fmt::format("column {}", at + 1)}});
+                header.positions.push_back(at);
+            }
+            return RowReader(lines, std::move(header), all, true).read();
+        }
+    }
+    return std::nullopt;
+}
+
+std::string text_field(std::string_view text) {
+    std::string field = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text) ? "'" : "";
+    for (const char letter : text) {
+        field.append(letter == '"' ? 2 : 1, letter);
+    }
+    return text.find_first_of(",;\"\n\r\t") != none || is_comment(text) ? '"' + field + '"' : field;
 }
 
 Table read_table(const std::filesystem::path& path, std::span<const Column> columns,

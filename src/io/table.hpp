@@ -25,6 +25,7 @@ struct Table {
     std::vector<std::vector<double>> columns; ///< In the order asked for.
     std::vector<std::size_t> lines;           ///< The line of each row in its file, from 1.
     std::vector<std::string> units{};         ///< Of each column, as the file states them.
+    std::vector<std::string> others{};        ///< The names of the columns after those asked for.
 
     std::size_t rows() const { return lines.size(); }
 };
@@ -34,6 +35,15 @@ struct Table {
 Table read_table(const std::filesystem::path& path, std::span<const Column> columns,
                  bool allow_nan = false);
 Table read_table(Lines lines, std::span<const Column> columns, bool allow_nan = false);
+
+/// The same with gaps, and with all other columns that have a name as numbers too.
+Table read_whole_table(Lines lines, std::span<const Column> columns);
+
+/// The first so many numbers of each line, for a file without a header. None if it has one.
+std::optional<Table> read_bare_table(Lines lines, std::size_t columns);
+
+/// A field of CSV that holds any text, and that a spreadsheet will not take for a formula.
+std::string text_field(std::string_view text);
 
 /// Writes CSV whose numbers read back bit for bit. Names must not need quoting.
 void write_table(std::ostream& stream, std::span<const std::string> names, std::size_t rows,

@@ -10,11 +10,14 @@ namespace {
 
 constexpr Colour dot_ground{0.86, 0.88, 0.86}; // Pale dots would vanish on white.
 
-Axis length_axis(Range range, const std::string& name, double longest) {
-    return longest >= 5000 ? Axis{range, name + " (km)", 1000} : Axis{range, name + " (m)"};
+Axis length_axis(Range range, const std::string& name, double longest, const std::string& unit) {
+    return unit == "m" && longest >= 5000
+               ? Axis{range, name + " (km)", 1000}
+               : Axis{range, unit.empty() ? name : name + " (" + unit + ")"};
 }
 
-void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel& panel) {
+void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel& panel,
+               const std::string& unit) {
     const ColourScale scale(panel.scale.empty() ? panel.values : panel.scale);
     canvas.fill(area, [&](int column, int row) {
         const std::size_t station =
@@ -22,8 +25,8 @@ void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel&
         return station == Plan::empty ? dot_ground : scale(panel.values[station]);
     });
     const double longest = std::max(plan.x.width(), plan.y.width());
-    draw_bottom_axis(canvas, area, length_axis(plan.x, panel.x_name, longest));
-    draw_side_axis(canvas, area, length_axis(plan.y, panel.y_name, longest), -1);
+    draw_bottom_axis(canvas, area, length_axis(plan.x, panel.x_name, longest, unit));
+    draw_side_axis(canvas, area, length_axis(plan.y, panel.y_name, longest, unit), -1);
     if (std::ranges::none_of(panel.values, [](double value) { return std::isfinite(value); })) {
         canvas.text("no values", {area.right() + 20.0, area.y(0.5)}, {.anchor = 0}, bar_margin);
         return;
@@ -31,7 +34,8 @@ void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel&
     draw_colour_bar(canvas, {area.right() + 20, area.top, 22, area.height}, scale, panel.unit);
 }
 
-void draw_profile(Canvas& canvas, Rectangle area, const Profile& profile, const MapPanel& panel) {
+void draw_profile(Canvas& canvas, Rectangle area, const Profile& profile, const MapPanel& panel,
+                  const std::string& unit) {
     const auto padded = [](Range range) { return range.resized(1.08 * range.width()); };
     const Range x = padded(range_of(profile.positions));
     const Range y = padded(drawable(range_of(panel.values)));
@@ -59,7 +63,7 @@ void draw_profile(Canvas& canvas, Rectangle area, const Profile& profile, const 
     }
     end_run();
     draw_bottom_axis(canvas, area,
-                     profile.is_length ? length_axis(x, profile.name, x.width())
+                     profile.is_length ? length_axis(x, profile.name, x.width(), unit)
                                        : Axis{x, profile.name});
     draw_side_axis(canvas, area, {y, panel.unit}, -1);
 }
@@ -98,9 +102,9 @@ void telar_draw_map(const Map& map, std::ostream& png) {
                              top + index / columns * panel_height + top_margin, plans[index].width,
                              plans[index].height};
         if (profile && panel.x.empty()) {
-            draw_profile(canvas, area, *profile, panel);
+            draw_profile(canvas, area, *profile, panel, map.unit);
         } else {
-            draw_plan(canvas, area, plans[index], panel);
+            draw_plan(canvas, area, plans[index], panel, map.unit);
         }
         canvas.outline(area);
         canvas.text(panel.title, {area.x(0.5), area.y(1) - 24}, {.size = 24},

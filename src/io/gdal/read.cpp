@@ -13,6 +13,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <span>
 
 namespace telar::io {
@@ -28,15 +29,7 @@ namespace fs = std::filesystem;
                                       : cause));
 }
 
-std::vector<double> edges(double origin, double step, int cells) {
-    std::vector<double> result(static_cast<std::size_t>(cells) + 1);
-    for (std::size_t index = 0; index < result.size(); ++index) {
-        result[index] = origin + step * static_cast<double>(index);
-    }
-    return result;
-}
-
-void read_edges(const fs::path& path, GDALDataset& dataset, Raster& raster) {
+Frame read_frame(const fs::path& path, GDALDataset& dataset) {
     std::array<double, 6> transform{};
     if (dataset.GetGeoTransform(transform.data()) != CE_None) {
         fail_at(path, 0,
@@ -54,53 +47,12 @@ void read_edges(const fs::path& path, GDALDataset& dataset, Raster& raster) {
     if (x_step == 0 || y_step == 0) {
         fail_at(path, 0, "the cell size is zero");
     }
-    raster.x_edges = edges(x, x_step, dataset.GetRasterXSize());
-    raster.y_edges = edges(y, y_step, dataset.GetRasterYSize());
+    const std::size_t columns = dataset.GetRasterXSize();
+    const std::size_t rows = dataset.GetRasterYSize();
+    return {{columns, x, x_step}, {rows, y, y_step}};
 }
 
-/// Grows row by row, so that a short file with a large header fails before it takes the memory.
-void read_values(const fs::path& path, GDALRasterBand& band, Raster& raster) {
-    const int columns = band.GetXSize();
-    const double scale = band.GetScale();
-    const double offset = band.GetOffset();
-    std::vector<double> values(columns);
-    std::vector<GByte> valid(columns);
-    for (int row = 0; row < band.GetYSize(); ++row) {
-        const auto read_row = [&](GDALRasterBand& source, void* data, GDALDataType type) {
-            if (source.RasterIO(GF_Read, 0, row, columns, 1, data, columns, 1, type, 0, 0) !=
-                CE_None) {
-                fail_in_gdal(path);
-            }
-        };
-        read_row(band, values.data(), GDT_Float64);
-        read_row(*band.GetMaskBand(), valid.data(), GDT_Byte);
-        for (int column = 0; column < columns; ++column) {
-            raster.values.push_back(valid[column] != 0 ? values[column] * scale + offset
-                                                       : std::numeric_limits<double>::quiet_NaN());
-        }
-    }
-}
-
-void make_ascending(Raster& raster) {
-    const auto reverse_each_row = [&] {
-        for (std::size_t row = 0; row < raster.rows(); ++row) {
-            std::ranges::reverse(
-                std::span(raster.values).subspan(row * raster.columns(), raster.columns()));
-        }
-    };
-    if (raster.y_edges.front() > raster.y_edges.back()) {
-        std::ranges::reverse(raster.y_edges);
-        std::ranges::reverse(raster.values);
-        reverse_each_row();
-    }
-    if (raster.x_edges.front() > raster.x_edges.back()) {
-        std::ranges::reverse(raster.x_edges);
-        reverse_each_row();
-    }
-}
-
-void read_units(GDALDataset& dataset, Raster& raster) {
-    raster.value_unit = dataset.GetRasterBand(1)->GetUnitType();
+void read_units(GDALDataset& dataset, RasterFile& raster) {
     if (const OGRSpatialReference* system = dataset.GetSpatialRef()) {
         raster.geographic = system->IsGeographic() != 0;
         const char* unit = nullptr;
@@ -126,41 +78,137 @@ void read_units(GDALDataset& dataset, Raster& raster) {
         }
     }
     // GDAL itself writes "degrees" into any netCDF file that has no reference system.
-    if (raster.geographic && std::max(-raster.y_edges.front(), raster.y_edges.back()) > 100) {
+    if (raster.geographic && std::max(std::abs(raster.frame.y[0]),
+                                      std::abs(raster.frame.y[raster.frame.y.cells - 1])) > 100) {
         raster.geographic = false;
         raster.coordinate_unit.clear();
     }
 }
 
-} // namespace
-
-void telar_read_raster(const fs::path& path, Raster& raster) {
-    const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
+GDALDatasetUniquePtr open(const fs::path& path) {
     const CPLConfigOptionSetter esri_doubles("AAIGRID_DATATYPE", "Float64", false);
     const CPLConfigOptionSetter geosoft_doubles("GXF_DATATYPE", "Float64", false);
-    const CPLConfigOptionSetter vertical_units("GTIFF_REPORT_COMPD_CS", "YES", false);
-    prepare_gdal();
-    const GDALDatasetUniquePtr dataset(GDALDataset::Open(
+    const CPLConfigOptionSetter uncached("GTIFF_DIRECT_IO", "YES", false);
+    GDALDatasetUniquePtr dataset(GDALDataset::Open(
         local_name(path).c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY, gdal_drivers.data()));
     if (!dataset) {
         fail_in_gdal(path);
     }
-    if (dataset->GetRasterCount() == 0) {
-        fail_at(path, 0, "the file holds several grids or none; extract one with gdal_translate");
+    return dataset;
+}
+
+/// A dataset serves one thread at a time. Threads open a GeoTIFF again, and wait for any other
+/// file.
+class File final : public RasterFile {
+public:
+    File(const fs::path& path, std::size_t band) : path_(path), band_(static_cast<int>(band)) {
+        const CPLConfigOptionSetter vertical_units("GTIFF_REPORT_COMPD_CS", "YES", false);
+        GDALDataset& dataset = *idle_.emplace_back(open(path));
+        bands = dataset.GetRasterCount();
+        if (bands == 0) {
+            fail_at(path, 0,
+                    "the file holds several grids or none; extract one with gdal_translate");
+        }
+        if (band < 1 || band > bands) {
+            fail_at(path, 0, fmt::format("there is no band {}; the file has {}", band, bands));
+        }
+        const std::size_t columns = dataset.GetRasterXSize();
+        const std::size_t rows = dataset.GetRasterYSize();
+        if (columns * rows > raster_cell_limit || std::max(columns, rows) > raster_side_limit) {
+            fail_at(path, 0,
+                    fmt::format("{} × {} cells are more than the limit of {}, or {} a side",
+                                columns, rows, raster_cell_limit, raster_side_limit));
+        }
+        check_text_grid(path, dataset.GetDriverName(), columns * rows);
+        frame = read_frame(path, dataset);
+        read_units(dataset, *this);
+        reference_system = dataset.GetProjectionRef();
+        GDALRasterBand& own = *dataset.GetRasterBand(band_);
+        value_unit = own.GetUnitType();
+        scale_ = own.GetScale();
+        offset_ = own.GetOffset();
+        whole.wide = GDALDataTypeUnion(own.GetRasterDataType(), GDT_Float32) != GDT_Float32 ||
+                     scale_ != 1 || offset_ != 0;
+        shared_ = std::string_view(dataset.GetDriverName()) != "GTiff";
     }
-    const std::size_t columns = dataset->GetRasterXSize();
-    const std::size_t rows = dataset->GetRasterYSize();
-    if (columns * rows > raster_cell_limit || std::max(columns, rows) > raster_side_limit) {
-        fail_at(path, 0,
-                fmt::format("{} × {} cells are more than the limit of {}, or {} a side", columns,
-                            rows, raster_cell_limit, raster_side_limit));
+
+    void read(Range rows, void* cells, bool wide) const override {
+        const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
+        std::unique_lock lock(mutex_);
+        GDALDatasetUniquePtr dataset = idle_.empty() ? open(path_) : std::move(idle_.back());
+        idle_.resize(idle_.size() - std::min<std::size_t>(idle_.size(), 1));
+        if (!shared_) {
+            lock.unlock();
+        }
+        GDALRasterBand& band = *dataset->GetRasterBand(band_);
+        wide ? read_as(band, rows, static_cast<double*>(cells))
+             : read_as(band, rows, static_cast<float*>(cells));
+        // The cache would otherwise grow to a share of the machine's memory.
+        if (GDALGetCacheUsed64() > 64 << 20) {
+            dataset->FlushCache();
+        }
+        if (!shared_) {
+            lock.lock();
+        }
+        idle_.push_back(std::move(dataset));
     }
-    check_text_grid(path, dataset->GetDriverName(), columns * rows);
-    read_edges(path, *dataset, raster);
-    read_values(path, *dataset->GetRasterBand(1), raster);
-    make_ascending(raster);
-    read_units(*dataset, raster);
-    raster.reference_system = dataset->GetProjectionRef();
+
+private:
+    void fetch(GDALRasterBand& band, Range rows, void* data, GDALDataType type) const {
+        const auto count = static_cast<int>(rows.size());
+        CPLErrorReset();
+        if (band.RasterIO(GF_Read, 0, static_cast<int>(rows.begin), band.GetXSize(), count, data,
+                          band.GetXSize(), count, type, 0, 0) != CE_None) {
+            fail_in_gdal(path_);
+        }
+    }
+
+    template <class T>
+    void read_as(GDALRasterBand& band, Range rows, T* cells) const {
+        const std::span<T> values(cells, rows.size() * frame.x.cells);
+        constexpr T missing = std::numeric_limits<T>::quiet_NaN();
+        fetch(band, rows, cells, sizeof(T) == 4 ? GDT_Float32 : GDT_Float64);
+        if (band.GetMaskFlags() == GMF_NODATA) {
+            // The mark is compared in the file's own type. Those near the end of the floats' range
+            // are often written with too few digits.
+            constexpr double end = std::numeric_limits<float>::max();
+            const double given = band.GetNoDataValue();
+            const bool floats = band.GetRasterDataType() == GDT_Float32;
+            const auto mark = static_cast<T>(floats && std::isfinite(given)
+                                                 ? static_cast<float>(std::clamp(given, -end, end))
+                                                 : given);
+            const auto slack =
+                static_cast<T>(std::abs(std::abs(mark) / end - 1) < 1e-4 ? 1e-4 * end : 0);
+            std::ranges::transform(values, cells, [=](T value) {
+                return value == mark || std::abs(value - mark) <= slack ? missing : value;
+            });
+        } else if (band.GetMaskFlags() != GMF_ALL_VALID) {
+            std::vector<GByte> valid(values.size());
+            fetch(*band.GetMaskBand(), rows, valid.data(), GDT_Byte);
+            std::ranges::transform(values, valid, cells, [=](T value, GByte mask) {
+                return mask != 0 ? value : missing;
+            });
+        }
+        if (scale_ != 1 || offset_ != 0) {
+            std::ranges::transform(
+                values, cells, [&](T value) { return static_cast<T>(value * scale_ + offset_); });
+        }
+    }
+
+    fs::path path_;
+    int band_;
+    double scale_ = 1, offset_ = 0;
+    bool shared_ = true;
+    mutable std::mutex mutex_;
+    mutable std::vector<GDALDatasetUniquePtr> idle_;
+};
+
+} // namespace
+
+RasterFile* telar_open_raster(const fs::path& path, std::size_t band) {
+    const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
+    prepare_gdal();
+    return new File(path, band);
 }
 
 } // namespace telar::io
