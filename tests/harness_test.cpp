@@ -97,13 +97,16 @@ TEST_SUITE("harness") {
                     tool),
                 "1 GPU", filter);
         };
-        // In parts, each within a command's two minutes. The acoustic and antenna kernels share no
-        // memory between threads, and take longer under racecheck.
+        // In parts, each within a command's two minutes. The kernels of the first four parts share
+        // no memory between threads, and take longer under racecheck.
         check("memcheck", "'--source-file=*acoustics*'");
         check("memcheck", "'--source-file=*antenna*'");
-        for (const char* part :
-             {"'--source-file=*gravity*'", "'--source-file=*nbody*'",
-              "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*'"}) {
+        check("memcheck", "'--source-file=*dense*,*tasks/matrix*'");
+        check("memcheck", "'--source-file=*tasks/terrain*,*climate*'");
+        for (const char* part : {"'--source-file=*gravity*'", "'--source-file=*nbody*'",
+                                 "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*,*"
+                                 "dense*,*tasks/matrix*,"
+                                 "*tasks/terrain*,*climate*'"}) {
             check("memcheck", part);
             check("racecheck", part);
         }

@@ -32,6 +32,10 @@ test_sources += files('tasks/antenna/geometry_test.cpp', 'tasks/antenna/operator
                       'tasks/antenna/pattern_test.cpp', 'tasks/antenna/reconstruct_test.cpp',
                       'tasks/antenna/reference_test.cpp', 'apps/antenna_inputs_test.cpp', 'apps/antenna_test.cpp',
                       'tasks/blocks/least_squares_test.cpp')
+test_sources += files('tasks/blocks/dense_test.cpp', 'tasks/matrix/functions_test.cpp', 'tasks/matrix/polynomials_test.cpp',
+                      'tasks/terrain/fit_test.cpp', 'tasks/terrain/reference_test.cpp', 'tasks/climate/map_test.cpp',
+                      'tasks/climate/search_test.cpp', 'io/array_test.cpp', 'io/dates_test.cpp', 'apps/matrix_test.cpp',
+                      'apps/terrain_test.cpp', 'apps/climate_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

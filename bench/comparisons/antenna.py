@@ -1,12 +1,10 @@
 """The antenna's operators and imaging beside FINUFFT, FMM3D and NumPy, on all cores."""
 
-import os
 from typing import Any
 
-from .setup import Setup
+from .setup import CORES, Setup
 
 TOLERANCE = "1e-4"
-CORES = len(os.sched_getaffinity(0))
 
 
 def record(setup: Setup, case: str) -> Any:

@@ -12,6 +12,7 @@ from statistics import median
 from typing import Any
 
 PEERS = Path(__file__).resolve().parents[1] / "peers"
+CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass

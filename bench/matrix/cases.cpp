@@ -221,6 +221,9 @@ std::vector<Case> matrix_cases() {
     }
     cases.push_back({"matrix/poly-20", "a polynomial of degree 20",
                      function(MatrixKind::general, 10, polynomial(20))});
+    cases.push_back(
+        {"matrix/poly-20-blocks", "the same by Paterson and Stockmeyer alone",
+         function(MatrixKind::general, 10, polynomial(20, {{"method", "paterson-stockmeyer"}}))});
     cases.push_back({"matrix/from-host", "exp at norm 10, with the copies to a GPU and back",
                      function(MatrixKind::general, 10, {}, true)});
     for (const std::size_t size : {4, 16, 64}) {

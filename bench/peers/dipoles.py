@@ -1,15 +1,11 @@
 """Facets, samples and the dipoles' fields in NumPy. Lengths are in wavelengths."""
 
-import time
-from collections.abc import Callable
-from statistics import median
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
-Result = TypeVar("Result")
 
 
 def box_facets(sides: list[float], cell: float) -> tuple[Array, Array, Array]:
@@ -42,17 +38,6 @@ def sphere_frames(theta: Array, phi: Array) -> tuple[Array, Array, Array]:
 def random_dipoles(u: Array, v: Array) -> tuple[Array, Array]:
     x = np.exp(2j * np.pi * np.random.default_rng(1).random((4, len(u), 1)))
     return x[0] * u + x[1] * v, x[2] * u + x[3] * v
-
-
-def timed(work: Callable[[], Result], repeats: int) -> tuple[float, Result]:
-    """The median time of warm runs, and the result."""
-    result = work()
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - start)
-    return median(seconds), result
 
 
 def relative(found: Array, exact: Array) -> float:

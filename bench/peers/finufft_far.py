@@ -13,7 +13,8 @@ from itertools import product
 import finufft
 import numpy as np
 
-from peers.dipoles import box_facets, random_dipoles, relative, sphere_frames, timed
+from peers.dipoles import box_facets, random_dipoles, relative, sphere_frames
+from peers.timing import timed
 
 
 def main() -> None:

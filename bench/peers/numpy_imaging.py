@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, lsqr
 
-from peers.dipoles import Array, box_facets, sphere_frames, timed
+from peers.dipoles import Array, box_facets, sphere_frames
+from peers.timing import timed
 
 ITERATIONS = 12
 CHUNK = 32

@@ -54,9 +54,9 @@ std::vector<double> mix_of(const Local& local, const double* rows, std::size_t t
                                         more,
                                         terms,
                                         local.size});
-        for (std::size_t at = mix.size(); at-- > done * terms && rank <= done;) {
-            rank = std::abs(mix[at]) > noise ? at / terms + 1 : rank;
-        }
+        const auto last = std::find_if(mix.rbegin(), mix.rend(),
+                                       [&](double each) { return std::abs(each) > noise; });
+        rank = std::max(rank, divide_up(mix.rend() - last, terms));
     }
     mix.resize(rank * terms);
     return mix;

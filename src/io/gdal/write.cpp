@@ -162,8 +162,18 @@ void write_netcdf(const std::string& name, const RasterPlan& plan, const Produce
         const auto& array = arrays.emplace_back(
             root->CreateMDArray(label, axes, GDALExtendedDataType::Create(type_of(!plan.single))));
         require(array && (own_unit.empty() || array->SetUnit(own_unit)) &&
-                array->SetNoDataValue(double{NAN}) &&
-                ((system.IsProjected() == 0 && !degrees) || array->SetSpatialRef(&system)));
+                array->SetNoDataValue(double{NAN}));
+        // CF has no name for some projections, such as the Swiss one.
+        if ((system.IsProjected() != 0 || degrees) && !array->SetSpatialRef(&system)) {
+            if (arrays.size() == 1) {
+                char* text = nullptr;
+                system.exportToWkt(&text);
+                const CPLCharUniquePtr owned(text);
+                note(*root->CreateMDArray("crs", {}, GDALExtendedDataType::Create(GDT_Int32)),
+                     "crs_wkt", text);
+            }
+            note(*array, "grid_mapping", "crs");
+        }
     }
     std::vector<std::byte> converted;
     produce([&](std::size_t layer, Range rows, Cells cells) {

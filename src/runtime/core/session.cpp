@@ -124,6 +124,15 @@ void Session::choose_cards(const RuntimeOptions& options) {
                                                   : "this build has no CUDA"));
     }
     cards.resize(options.gpus.value_or(cards.size()));
+    // Tiles are sized for what StarPU may use.
+    if (const std::size_t mebibytes =
+            std::strtoull(variable("STARPU_LIMIT_CUDA_MEM").c_str(), nullptr, 10);
+        mebibytes > 0) {
+        for (Card& card : cards) {
+            card.memory_bytes =
+                std::min(card.memory_bytes, (mebibytes << 20) * divide_up(share.count, count));
+        }
+    }
     if (count > 0 && share.count > count) {
         const std::size_t sharers = divide_up(share.count, count);
         const std::size_t mebibytes = (cards[0].memory_bytes >> 20) * 8 / 10 / sharers;

@@ -26,6 +26,12 @@ void spread(Layout& layout, const Grain& grain, bool panels) {
     layout.first_rank = grain.first_rank;
 }
 
+/// The columns of tiles that fill a third of the cards.
+double columns_in_a_third(const Grain& grain, const Workload& work, std::size_t side) {
+    return real(grain.card_bytes * grain.ranks * grain.gpus) / 3 /
+           (real(work.size * side) * entry_bytes(work));
+}
+
 Layout layout_of(const Grain& grain, const Workload& work, const tuning::Settings& settings) {
     const bool panels = settings.at("layout") == "panels";
     const std::size_t side = std::stoull(settings.at("tile"));
@@ -35,8 +41,8 @@ Layout layout_of(const Grain& grain, const Workload& work, const tuning::Setting
     layout.where = grain.hints().where;
     const double room = real(grain.card_bytes * grain.ranks * grain.gpus);
     if (grain.gpus > 0 && 3 * work.matrix_bytes() > 0.8 * room) {
-        layout.resident_columns = static_cast<std::size_t>(
-            std::max(1.0, 0.3 * room / (real(work.size * side) * entry_bytes(work))));
+        layout.resident_columns =
+            static_cast<std::size_t>(std::max(1.0, columns_in_a_third(grain, work, side)));
     }
     return layout;
 }
@@ -45,7 +51,9 @@ Layout layout_of(const Grain& grain, const Workload& work, const tuning::Setting
 bool fits(const Grain& grain, const Workload& work, const Layout& layout) {
     const double bytes = real(layout.tile_rows * layout.tile_columns) * entry_bytes(work);
     return (grain.gpus == 0 || 3.5 * bytes * real(work.matrices) < real(grain.card_bytes)) &&
-           (grain.ranks == 1 || bytes < 2e9);
+           (grain.ranks == 1 || bytes < 2e9) &&
+           (layout.resident_columns == 0 ||
+            columns_in_a_third(grain, work, layout.tile_columns) >= 1);
 }
 
 } // namespace
@@ -86,9 +94,12 @@ double product_seconds(const Grain& grain, const Workload& work, const Layout& l
     const double term = (work.complex ? 8 : 2) * rows * columns * columns / rate *
                             (1 + edge / 2 / rows + edge / 2 / columns) +
                         latency;
-    // A tile's terms run in turn, and workers end within about a term of each other.
-    const double terms = real(layout.across()) * std::max(most / workers, std::min(most, 1.0)) +
-                         (workers > 1 ? 0.5 : 0);
+    // A tile's terms run in turn. Cores end within about a term of each other; cards keep their
+    // tiles.
+    const double terms =
+        card ? real(layout.across()) * std::max(most / workers, std::ceil(most / workers - 0.4))
+             : real(layout.across()) * std::max(most / workers, std::min(most, 1.0)) +
+                   (workers > 1 ? 0.5 : 0);
     const double sent = layout.across() * layout.down() > 1 && grain.ranks > 1
                             ? work.matrix_bytes() / std::sqrt(real(grain.ranks))
                             : 0;
