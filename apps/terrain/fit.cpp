@@ -193,7 +193,7 @@ class TerrainFit final : public Command {
         } else if (!levels_.empty()) {
             io::write_file(levels_, [&](std::ostream& stream) { write_levels(stream, levels); });
         }
-        const terrain::Level own{fit.model.terms.degree(), fit.model.terms.list().size(), fit.rmse,
+        const terrain::Level own{fit.model.terms.degree(), fit.model.terms.count(), fit.rmse,
                                  fit.r2};
         write_or_print({}, [&](std::ostream& stream) { write_levels(stream, {&own, 1}); });
     }

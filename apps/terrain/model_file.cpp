@@ -70,7 +70,7 @@ SavedModel model_of(const Json& json) {
 
 Json describe(const terrain::Fit& fit) {
     Json json{{"rmse", fit.rmse},     {"r2", fit.r2},
-              {"count", fit.count},   {"rank", fit.model.terms.list().size()},
+              {"count", fit.count},   {"rank", fit.model.terms.count()},
               {"method", fit.method}, {"condition", fit.condition}};
     if (fit.method == "iterative") {
         json["rank"] = nullptr;

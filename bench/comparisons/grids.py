@@ -22,8 +22,13 @@ def run(setup: Setup, *command: str | Path) -> float:
     return time.perf_counter() - start
 
 
-def seconds(setup: Setup, *command: str | Path) -> float:
-    return median([run(setup, *command) for _ in range(setup.repeats + 1)][1:])
+def seconds(setup: Setup, output: str, *command: str | Path) -> float:
+    """OUTPUT in the command stands for its output, which is a new file each time."""
+    times = []
+    for _ in range(setup.repeats + 1):
+        (setup.folder / output).unlink(missing_ok=True)
+        times.append(run(setup, *[str(word).replace("OUTPUT", output) for word in command]))
+    return median(times[1:])
 
 
 def cells(setup: Setup, name: str, band: int = 1) -> Sequence[float]:
@@ -49,14 +54,14 @@ def grdtrend(setup: Setup) -> None:
     run(setup, "gmt", "grdmath", *region, *relief.split(), "=", "dem.nc", classic)
     run(setup, "gdal_translate", "dem.nc", "dem.tif")
     fit = [setup.telar, "terrain", "fit", "--degree", "3"]
-    theirs = seconds(setup, "gmt", "grdtrend", "dem.nc", "-N10", "-Tgmt.nc", classic)
+    theirs = seconds(setup, "gmt.nc", "gmt", "grdtrend", "dem.nc", "-N10", "-TOUTPUT", classic)
     print(f"grdtrend: {theirs:.2f} s")
     for precision, source, trend in [
         ("double", "dem.tif", "exact.tif"),
         ("single", "dem.tif", "trend.tif"),
         ("single", "dem.nc", "trend.nc"),
     ]:
-        ours = seconds(setup, *fit, source, "--precision", precision, "-o", trend)
+        ours = seconds(setup, trend, *fit, source, "--precision", precision, "-o", "OUTPUT")
         print(f"Telar, {source} to {precision} precision: {ours:.2f} s; ratio {theirs / ours:.1f}")
     exact = cells(setup, "exact.tif")
     print(
@@ -98,13 +103,13 @@ def gdal_grid(setup: Setup) -> None:
         window = f"-txe 0 4e5 -tye 4e5 0 -outsize {side} {side} --config GDAL_NUM_THREADS {CORES}"
         kind = "Float32" if precision == "single" else "Float64"
         peer = ["gdal_grid", "-a", f"{method}:power={exponent}", "-ot", kind, *window.split()]
-        theirs = days * seconds(setup, *peer, "day.vrt", "gdal.tif")
+        theirs = days * seconds(setup, "gdal.tif", *peer, "day.vrt", "OUTPUT")
         grid = f"--extent 0,4e5,0,4e5 --size {side},{side} --exponent {exponent} --gpus 0"
         own = [setup.telar, "climate", "map", *grid.split()]
         own += ["--nearest", str(nearest), "--radius", "1e5"] if nearest else []
         run(setup, *own, "day.csv", "-o", "exact.tif", *([] if nearest else ["--method", "direct"]))
         source = "days.csv" if days > 1 else "day.csv"
-        ours = seconds(setup, *own, source, "--precision", precision, "-o", "telar.tif")
+        ours = seconds(setup, "telar.tif", *own, source, "--precision", precision, "-o", "OUTPUT")
         exact = cells(setup, "exact.tif")
         print(
             f"{label}, {side}², exponent {exponent}, {precision}: Telar {ours:.2f} s, error "

@@ -82,16 +82,26 @@ public:
                                                      x.size,
                                                      x.rank});
                 };
+                // The next rows arrive, a share with each block, while this one is multiplied.
+                const std::size_t bytes = Cells{nullptr, wide}.cell_bytes();
+                const std::span<const std::byte> all(tiles_.cells.data, tiles_.cells.size());
+                const std::size_t next = std::min(
+                    all.size(), ((y_.first + row + rows) * columns + rows * x.first) * bytes);
                 const auto gather = [&](const Stage& stage, bool needed) {
                     // The columns beyond the rank spare the product a ragged end. The next block's
                     // replace them.
-                    multiply(loops_, Product<double>{{stage.cells, room_},
-                                                     {&tiles_.x_tables[x.q], x.q_stride},
-                                                     {stage.rows + row * wide_ + x.before, wide_},
-                                                     needed ? rows : 0,
-                                                     simd::width<Lanes> *
-                                                         divide_up(x.rank, simd::width<Lanes>),
-                                                     x.size});
+                    multiply(loops_, Product<double>{
+                                         {stage.cells, room_},
+                                         {&tiles_.x_tables[x.q], x.q_stride},
+                                         {stage.rows + row * wide_ + x.before, wide_},
+                                         needed ? rows : 0,
+                                         simd::width<Lanes> * divide_up(x.rank, simd::width<Lanes>),
+                                         x.size,
+                                         false,
+                                         1,
+                                         1,
+                                         all.subspan(next, std::min(all.size() - next,
+                                                                    rows * x.size * bytes))});
                 };
                 spread(trend_, pass_.trend);
                 spread(anchor_, anchored);

@@ -30,6 +30,9 @@ struct Pass {
     bool data = true; ///< Otherwise e = −f.
     bool project = false;
     bool moments = false;
+    /// All samples are presumed to have data, and there is nothing but their level to take off. If
+    /// one has none, the sums are NaN.
+    bool presumed = false;
 
     /// A pass adds these to a tile: the count, Σw, Σw·e and Σw·e²; if it projects, Σw·e·term for
     /// each term; and for the moments, Σw·term up to twice the degrees.
@@ -52,14 +55,38 @@ struct Batch {
     std::size_t room;                          ///< The stride of these four.
 };
 
+/// Calls `step(index, row, columns)` for runs of a batch's samples.
+template <class Loops, class Step>
+void each_run(Loops& loops, const Batch& batch, Step step) {
+    const std::size_t columns = batch.columns;
+    const std::size_t runs = divide_up(columns, run_length<Loops>);
+    loops.template lanes<Lanes>(
+        batch.rows * runs, 1, [=] TELAR_STEP(std::size_t index, std::size_t) {
+            step(index, index / runs,
+                 Range{index % runs * run_length<Loops>,
+                       std::min(columns, (index % runs + 1) * run_length<Loops>)});
+        });
+}
+
+/// Calls `step(column, left)` for each vector of a run. For the full ones, `left` is a constant.
+template <class Step>
+TELAR_PORTABLE void in_vectors(Range columns, Step step) {
+    for (; columns.size() >= simd::width<Lanes>; columns.begin += simd::width<Lanes>) {
+        step(columns.begin, simd::width<Lanes>);
+    }
+    if (columns.size() > 0) {
+        step(columns.begin, columns.size());
+    }
+}
+
 struct Weighed {
     Lanes present, weight, error;
 };
 
+/// Lanes beyond the `left` samples of the row have no data.
 TELAR_PORTABLE inline Weighed weigh(const Pass& pass, const Batch& batch, std::size_t row,
-                                    std::size_t column) {
+                                    std::size_t column, std::size_t left) {
     const std::size_t at = row * batch.stride + column;
-    const std::size_t left = batch.columns - column;
     const Lanes zero(0.0);
     const Lanes one(1.0);
     const Lanes z =
@@ -84,6 +111,59 @@ TELAR_PORTABLE inline Weighed weigh(const Pass& pass, const Batch& batch, std::s
             simd::select(present, error, zero)};
 }
 
+/// Stores w·e, and for the moments w, and returns the scalar sums. The arguments are copies, which
+/// those stores cannot change.
+TELAR_PORTABLE inline std::array<Lanes, Pass::scalars> weigh_run(Pass pass, Batch batch,
+                                                                 std::size_t row, Range columns) {
+    std::array<Lanes, Pass::scalars> sums{Lanes(0.0), Lanes(0.0), Lanes(0.0), Lanes(0.0)};
+    in_vectors(columns, [&](std::size_t at, std::size_t left) {
+        auto [present, weight, error] = weigh(pass, batch, row, at, left);
+        simd::store<Lanes>(batch.product + row * batch.room + at, weight * error);
+        if (pass.moments) {
+            simd::store<Lanes>(batch.weight + row * batch.room + at, weight);
+        }
+        sums = {sums[0] + present, sums[1] + weight, sums[2] + weight * error,
+                sums[3] + weight * error * error};
+    });
+    return sums;
+}
+
+/// The same for a presumed pass, at the speed of memory.
+template <class Cell>
+TELAR_PORTABLE std::array<Lanes, Pass::scalars> level_run(double level, const Batch& batch,
+                                                          std::size_t row, Range columns) {
+    constexpr std::size_t width = simd::width<Lanes>;
+    const Cell* z = static_cast<const Cell*>(batch.z.data) + row * batch.stride;
+    double* errors = batch.product + row * batch.room;
+    std::array<Lanes, 4> sums{Lanes(0.0), Lanes(0.0), Lanes(0.0), Lanes(0.0)};
+    std::array<Lanes, 4> squares = sums;
+    const auto step = [&](auto chain, std::size_t at, std::size_t left) {
+        const Lanes error = simd::load_some<Lanes>(z + at, left, level) - level;
+        simd::store<Lanes>(errors + at, error);
+        sums[chain] += error;
+        squares[chain] += error * error;
+    };
+    std::size_t at = columns.begin;
+    for (; at + 4 * width <= columns.end; at += 4 * width) {
+        unroll<4>([&](auto chain) { step(chain, at + chain * width, width); });
+    }
+    for (; at < columns.end; at += width) {
+        step(0, at, columns.end - at);
+    }
+    const Lanes count(static_cast<double>(columns.size()) / width);
+    return {count, count, sums[0] + sums[1] + sums[2] + sums[3],
+            squares[0] + squares[1] + squares[2] + squares[3]};
+}
+
+TELAR_PORTABLE inline std::array<Lanes, Pass::scalars>
+sums_of_run(const Pass& pass, const Batch& batch, std::size_t row, Range columns) {
+    if (!pass.presumed) {
+        return weigh_run(pass, batch, row, columns);
+    }
+    return batch.z.wide ? level_run<double>(pass.level, batch, row, columns)
+                        : level_run<float>(pass.level, batch, row, columns);
+}
+
 /// The scalar sums of a task, in a part for each step of its loop.
 template <class Loops>
 class Tally {
@@ -105,26 +185,10 @@ public:
 
     /// Also sets the batch's `product`, and for the moments its `weight`.
     void add(const Pass& pass, const Batch& batch) const {
-        const std::size_t runs = divide_up(batch.columns, run_length<Loops>);
         const std::size_t steps = steps_;
         double* parts = parts_;
-        loops_.each(batch.rows * runs, [=] TELAR_STEP(std::size_t step) {
-            // Copies, which the stores below cannot change.
-            const Pass rule = pass;
-            const Batch own = batch;
-            const std::size_t row = step / runs;
-            const std::size_t first = step % runs * run_length<Loops>;
-            std::array<Lanes, Pass::scalars> sums{Lanes(0.0), Lanes(0.0), Lanes(0.0), Lanes(0.0)};
-            for (std::size_t at = first; at < std::min(own.columns, first + run_length<Loops>);
-                 at += simd::width<Lanes>) {
-                const auto [present, weight, error] = weigh(rule, own, row, at);
-                simd::store<Lanes>(own.product + row * own.room + at, weight * error);
-                if (rule.moments) {
-                    simd::store<Lanes>(own.weight + row * own.room + at, weight);
-                }
-                sums = {sums[0] + present, sums[1] + weight, sums[2] + weight * error,
-                        sums[3] + weight * error * error};
-            }
+        each_run(loops_, batch, [=] TELAR_STEP(std::size_t step, std::size_t row, Range columns) {
+            const auto sums = sums_of_run(pass, batch, row, columns);
             unroll<Pass::scalars>(
                 [&](auto kind) { parts[kind * steps + step] += simd::sum_of_lanes(sums[kind]); });
         });
@@ -156,23 +220,29 @@ private:
     std::size_t steps_;
 };
 
+TELAR_PORTABLE inline void emit_run(Pass pass, Batch batch, std::size_t row, Range columns,
+                                    Quantity quantity, double* values) {
+    in_vectors(columns, [&](std::size_t at, std::size_t left) {
+        Lanes value = pass.trend
+                          ? simd::load<Lanes>(batch.trend + row * batch.room + at) + pass.level
+                          : Lanes(0.0);
+        if (quantity != Quantity::surface) {
+            auto [present, weight, error] = weigh(pass, batch, row, at, left);
+            value = quantity == Quantity::residual ? error : value;
+            value = simd::select(present > Lanes(0.0),
+                                 quantity == Quantity::weight ? weight : value, Lanes(NAN));
+        }
+        simd::store_some(values + at, left, value);
+    });
+}
+
 /// Writes a quantity for each sample of a batch, in rows that lie `stride` apart.
 template <class Loops>
 void emit(Loops& loops, const Pass& pass, const Batch& batch, Quantity quantity, double* values,
           std::size_t stride) {
-    loops.template lanes<Lanes>(
-        batch.rows, batch.columns, [=] TELAR_STEP(std::size_t row, std::size_t at) {
-            Lanes value = pass.trend
-                              ? simd::load<Lanes>(batch.trend + row * batch.room + at) + pass.level
-                              : Lanes(0.0);
-            if (quantity != Quantity::surface) {
-                const auto [present, weight, error] = weigh(pass, batch, row, at);
-                value = quantity == Quantity::residual ? error : value;
-                value = simd::select(present > Lanes(0.0),
-                                     quantity == Quantity::weight ? weight : value, Lanes(NAN));
-            }
-            simd::store_some(values + row * stride + at, batch.columns - at, value);
-        });
+    each_run(loops, batch, [=] TELAR_STEP(std::size_t, std::size_t row, Range columns) {
+        emit_run(pass, batch, row, columns, quantity, values + row * stride);
+    });
 }
 
 /// Hands out parts of one workspace.

@@ -77,7 +77,7 @@ void write_to(int descriptor, bool synchronise, const std::function<void(std::os
     }
 }
 
-void replace(const Target& target,
+void replace(const Target& target, bool durable,
              const std::function<void(std::ostream&, const fs::path&)>& write) {
     const fs::path temporary =
         target.path.parent_path() / fmt::format(".telar-{}-{:x}", getpid(), std::random_device{}());
@@ -86,7 +86,7 @@ void replace(const Target& target,
     const int descriptor =
         checked(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     try {
-        write_to(descriptor, true, [&](std::ostream& stream) { write(stream, temporary); });
+        write_to(descriptor, durable, [&](std::ostream& stream) { write(stream, temporary); });
         if (fs::exists(target.status)) {
             // Undoes the umask. Some file systems have no permissions, so a failure is no matter.
             chmod(temporary.c_str(), mode);
@@ -132,20 +132,22 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
         } else if (target.direct()) {
             write_to(checked(open(target.path.c_str(), O_WRONLY | O_CLOEXEC)), false, write);
         } else {
-            replace(target, [&](std::ostream& stream, const fs::path&) { write(stream); });
+            replace(target, true, [&](std::ostream& stream, const fs::path&) { write(stream); });
         }
     } catch (const std::system_error& error) {
         cannot_write(path, error.code().message());
     }
 }
 
-void write_file_by_name(const fs::path& path, const std::function<void(const fs::path&)>& write) {
+void write_file_by_name(const fs::path& path, const std::function<void(const fs::path&)>& write,
+                        bool durable) {
     try {
         const Target target = resolve(path);
         if (target.direct()) {
             cannot_write(path, "this format needs a regular file");
         }
-        replace(target, [&](std::ostream&, const fs::path& temporary) { write(temporary); });
+        replace(target, durable,
+                [&](std::ostream&, const fs::path& temporary) { write(temporary); });
     } catch (const std::system_error& error) {
         cannot_write(path, error.code().message());
     }

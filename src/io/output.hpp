@@ -13,9 +13,11 @@ namespace telar::io {
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 /// As write_file, for a library that opens files itself: `write` gets the temporary name, and must
-/// overwrite that file in place. The target cannot be a device or a pipe.
+/// overwrite that file in place. The target cannot be a device or a pipe. Unless it is to be
+/// `durable`, this does not wait for the disk.
 void write_file_by_name(const std::filesystem::path& path,
-                        const std::function<void(const std::filesystem::path&)>& write);
+                        const std::function<void(const std::filesystem::path&)>& write,
+                        bool durable = true);
 
 /// Throws InputError if an output cannot be written, is also an input, or is named twice.
 /// Empty paths are ignored.

@@ -1,3 +1,4 @@
+#include <telar/io/descriptor.hpp>
 #include <telar/io/module.hpp>
 #include <telar/io/output.hpp>
 #include <telar/io/raster.hpp>
@@ -5,6 +6,7 @@
 #include <telar/io/text.hpp>
 #include <telar/runtime/error.hpp>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -26,6 +28,17 @@ auto grid_writer() {
 
 std::string extension_of(const fs::path& path) {
     return folded(path.extension().string());
+}
+
+/// The disk starts on what has been written, so that little is left to wait for at the end.
+GridSink writing_back(const Descriptor& file, const RasterPlan& plan, const GridSink& sink) {
+    return [&, waiting = std::size_t{0}](std::size_t layer, Range rows, Cells cells) mutable {
+        sink(layer, rows, cells);
+        if (waiting += rows.size() * plan.frame.x.cells; waiting >= 1 << 21) {
+            sync_file_range(file.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+            waiting = 0;
+        }
+    };
 }
 
 std::vector<double> ascending_edges(const Ruler& ruler) {
@@ -123,15 +136,22 @@ void write_raster(const fs::path& path, const RasterPlan& plan, const Producer& 
         });
         return;
     }
-    write_file_by_name(path, [&](const fs::path& temporary) {
+    // Waiting for the disk is most of the time of a large map. It is needed only to protect an
+    // earlier one.
+    const bool replaces = fs::exists(path);
+    const auto write = [&](const fs::path& temporary) {
         try {
-            grid_writer()(temporary, plan, extension_of(path) == ".nc", produce);
+            const Descriptor file(open(temporary.c_str(), O_RDONLY | O_CLOEXEC), temporary);
+            grid_writer()(temporary, plan, extension_of(path) == ".nc", [&](const GridSink& sink) {
+                produce(replaces ? writing_back(file, plan, sink) : sink);
+            });
         } catch (const InputError&) {
             throw;
         } catch (const Error& error) {
             throw Error(path.string() + ": cannot write: " + error.what());
         }
-    });
+    };
+    write_file_by_name(path, write, replaces);
 }
 
 void write_grid(const fs::path& path, const NodeGrid& grid) {

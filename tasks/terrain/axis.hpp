@@ -21,9 +21,10 @@ struct Axis {
     Replicated<double> tables;
 };
 
-/// The length of the blocks in x.
-inline std::size_t block_length(Range window) {
-    return std::max<std::size_t>(256, simd::padded(divide_up(window.size(), Blocks::most)));
+/// The length of the blocks in x. At a high degree, only short ones keep Q in the first cache.
+inline std::size_t block_length(Range window, std::size_t degree) {
+    return std::max<std::size_t>(degree < 128 ? 192 : 128,
+                                 simd::padded(divide_up(window.size(), Blocks::most)));
 }
 
 /// Those of a strip whose first row is `top`.

@@ -44,11 +44,11 @@ void check_extent(const Extent& extent, const FitOptions& options) {
     };
     check_axis(extent.x, terms.x_degree, 'x');
     check_axis(extent.y, terms.y_degree, 'y');
-    if (const auto list = terms.list(); list.size() > extent.count && options.ridge == 0) {
-        const auto [k, l] = list[extent.count];
+    if (terms.count() > extent.count && options.ridge == 0) {
+        const auto [k, l] = terms.list()[extent.count];
         throw InputError(
             fmt::format("{} has {} terms, and there are only {} values; they allow {} at most",
-                        terms.describe(), list.size(), extent.count,
+                        terms.describe(), terms.count(), extent.count,
                         terms.up_to(terms.degree_of(k, l) - 1).describe()));
     }
 }
@@ -58,7 +58,7 @@ std::vector<std::string> methods_for(const Problem& problem, const FitOptions& o
     const std::size_t nodes = problem.extent.x.nodes * problem.extent.y.nodes;
     const bool complete = nodes == problem.extent.count && !problem.pass.weighted &&
                           options.ridge == 0 && options.loss == Loss::squares;
-    const std::size_t terms = problem.terms.list().size();
+    const std::size_t terms = problem.terms.count();
     std::vector<std::string> methods;
     if (complete) {
         methods.emplace_back("separable");
@@ -197,7 +197,7 @@ Fit fit(Samples& samples, const FitOptions& options) {
 
 double forecast_flops(std::size_t count, bool grid, const FitOptions& options) {
     check(options);
-    const auto terms = static_cast<double>(options.terms.list().size());
+    const auto terms = static_cast<double>(options.terms.count());
     const auto degree = static_cast<double>(options.terms.degree());
     const double each = grid ? 30 + degree / 4 : 100 + 10 * std::pow(degree + 1, 2);
     return (static_cast<double>(count) * each + (grid ? 0 : std::pow(terms, 3) / 3)) *

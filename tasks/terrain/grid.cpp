@@ -18,7 +18,7 @@ public:
           x_(runtime,
              tabulate(Crew(runtime), model.x, (moments ? 2 : 1) * model.terms.x_degree + 1, frame.x,
                       columns, derivative == Derivative::x),
-             columns, block_length(columns), columns.begin),
+             columns, block_length(columns, model.terms.x_degree), columns.begin),
           y_(runtime,
              tabulate(Crew(runtime), model.y, (moments ? 2 : 1) * model.terms.y_degree + 1, frame.y,
                       rows, derivative == Derivative::y),

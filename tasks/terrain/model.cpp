@@ -5,16 +5,25 @@
 
 namespace telar::terrain {
 
-std::vector<std::array<int, 2>> Terms::list() const {
-    std::vector<std::vector<std::array<int, 2>>> shells(degree() + 1);
+std::size_t Terms::count() const {
+    std::size_t sum = 0;
     for (std::size_t l = 0; l <= y_degree; ++l) {
-        for (std::size_t k = 0; k <= x_degree && degree_of(k, l) <= degree(); ++k) {
-            shells[degree_of(k, l)].push_back({static_cast<int>(k), static_cast<int>(l)});
-        }
+        sum += 1 + (total ? std::min(x_degree, degree() - l) : x_degree);
     }
+    return sum;
+}
+
+std::vector<std::array<int, 2>> Terms::list() const {
     std::vector<std::array<int, 2>> all;
-    for (const auto& shell : shells) {
-        all.insert(all.end(), shell.begin(), shell.end());
+    all.reserve(count());
+    for (std::size_t own = 0; own <= degree(); ++own) {
+        for (std::size_t l = 0; l <= std::min(own, y_degree); ++l) {
+            const std::size_t last = total ? own - l : own;
+            for (std::size_t k = !total && l == own ? 0 : last; k <= std::min(last, x_degree);
+                 ++k) {
+                all.push_back({static_cast<int>(k), static_cast<int>(l)});
+            }
+        }
     }
     return all;
 }

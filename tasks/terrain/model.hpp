@@ -22,6 +22,7 @@ struct Terms {
     Terms up_to(std::size_t degree) const {
         return {total, std::min(x_degree, degree), std::min(y_degree, degree)};
     }
+    std::size_t count() const;
     /// Each k and l, so that those of every lower degree come first.
     std::vector<std::array<int, 2>> list() const;
     /// "total degree 3", or "tensor degree 4 × 2".

@@ -49,6 +49,7 @@ public:
         pass.data = data;
         pass.project = project;
         pass.moments = moments;
+        pass.presumed = fit.method == "separable" && !pass.trend;
         const Vector matrix = pass.trend ? spread(trend) : Vector();
         Sums sums = problem_.samples.sum(pass, {matrix, problem_.anchor});
         if (project) {
@@ -98,9 +99,9 @@ public:
         Range degrees{0, problem_.terms.degree()};
         while (degrees.size() > 1) {
             const std::size_t middle = (degrees.begin + degrees.end) / 2;
-            (triangle.condition(problem_.terms.up_to(middle).list().size()) <= limit
-                 ? degrees.begin
-                 : degrees.end) = middle;
+            (triangle.condition(problem_.terms.up_to(middle).count()) <= limit ? degrees.begin
+                                                                               : degrees.end) =
+                middle;
         }
         return {fit.condition, degrees.begin};
     }
@@ -141,9 +142,7 @@ dense::Triangle factor_gram(Runtime& runtime, const std::vector<Term>& list, con
 Solution solve_separable(const Problem& problem) {
     Solver solver(problem, "separable", true);
     const Sums plain = solver.sum({}, true);
-    const bool sound = plain.squares < largest_value * largest_value;
-    if (plain.count != static_cast<double>(problem.extent.x.nodes * problem.extent.y.nodes) ||
-        !sound) {
+    if (std::isnan(plain.squares) || plain.squares > std::pow(largest_value, 2) * plain.count) {
         return Failure{};
     }
     const Vector& coefficients = plain.projection;

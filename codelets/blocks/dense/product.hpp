@@ -6,6 +6,8 @@
 #include <telar/codelets/blocks/dense/number.hpp>
 #include <telar/codelets/blocks/loops.hpp>
 
+#include <span>
+
 namespace telar {
 
 enum class Form { plain, transposed, adjoint };
@@ -41,6 +43,8 @@ struct Product {
     bool add = false;
     T scale = dense::number<T>(1);
     std::size_t count = 1; ///< The products in the batch.
+    /// Memory that the caller reads soon. A core fetches it during a thin product.
+    std::span<const std::byte> ahead{};
 };
 
 template <class T>

@@ -23,6 +23,8 @@ struct Band {
     std::size_t last; ///< The lanes of the last vector that C has.
     T scale;
     bool add;
+    const std::byte*& ahead;
+    std::size_t pace; ///< The bytes that `ahead` moves on with each step.
 };
 
 template <class T, int Rows, int Vectors>
@@ -32,7 +34,10 @@ template <class T, int Rows, int Vectors>
     unroll<Rows * Vectors>([&](auto at) { sums[at] = V<T>(0); });
     const T* a = band.a + first * band.down;
     const T* b = band.b;
-    for (std::size_t k = 0; k < band.inner; ++k, a += band.along, b += band.b_stride) {
+    const std::byte* ahead = std::exchange(band.ahead, band.ahead + band.inner * band.pace);
+    for (std::size_t k = 0; k < band.inner;
+         ++k, a += band.along, b += band.b_stride, ahead += band.pace) {
+        __builtin_prefetch(ahead);
         std::array<V<T>, Vectors> line;
         unroll<Vectors>([&](auto v) { line[v] = simd::load<V<T>>(b + v * width); });
         unroll<Rows>([&](auto row) {
@@ -83,8 +88,9 @@ void columns_of(Band<T> band, std::size_t columns) {
     std::array<V<T>, depth * most_vectors> copy;
     for (std::size_t column = 0; column < columns;) {
         const std::size_t left = divide_up(columns - column, width);
-        // A lone last vector would be slow, so the last two blocks share.
-        const std::size_t vectors = divide_up(left, divide_up(left, most_vectors));
+        // Half as many vectors as rows read the least, but a lone last vector would be slow.
+        const std::size_t vectors =
+            held == 12 && left > 3 ? 2 : divide_up(left, divide_up(left, most_vectors));
         const std::size_t taken = std::min(vectors * width, columns - column);
         Band<T> part = band;
         part.b += column;
@@ -121,13 +127,21 @@ template <class T>
 void multiply_thin(const Product<T>& product) {
     const Factor<T>& a = product.a;
     const bool plain = a.form == Form::plain;
+    const std::byte* ahead =
+        product.ahead.empty() ? reinterpret_cast<const std::byte*>(a.data) : product.ahead.data();
+    const std::size_t steps =
+        divide_up(product.rows * divide_up(product.columns, simd::width<V<T>>), held) *
+        product.inner;
+    const std::size_t pace =
+        product.ahead.empty() ? 0
+                              : std::min<std::size_t>(64, product.ahead.size() / (steps + 1) + 1);
     for (std::size_t row = 0; row < product.rows; row += height) {
         for (std::size_t k = 0; k < std::max<std::size_t>(product.inner, 1); k += depth) {
             columns_of<T>({a.from(row, k).data, plain ? a.stride : 1, plain ? 1 : a.stride,
                            product.b.from(k, 0).data, product.b.stride,
                            product.c.data + row * product.c.stride, product.c.stride,
                            std::min(height, product.rows - row), std::min(depth, product.inner - k),
-                           0, product.scale, product.add || k > 0},
+                           0, product.scale, product.add || k > 0, ahead, pace},
                           product.columns);
         }
     }

@@ -30,6 +30,23 @@ GDALDataType type_of(bool wide) {
     return wide ? GDT_Float64 : GDT_Float32;
 }
 
+/// Gives cells in the file's type. GDAL's own ways to that are far slower.
+struct Converter {
+    bool wide;
+    std::vector<double> room{};
+
+    void* operator()(Cells cells, std::size_t count) {
+        if (cells.wide == wide) {
+            return const_cast<void*>(cells.data);
+        }
+        room.resize(count);
+        wide ? void(std::copy_n(static_cast<const float*>(cells.data), count, room.data()))
+             : void(std::copy_n(static_cast<const double*>(cells.data), count,
+                                reinterpret_cast<float*>(room.data())));
+        return room.data();
+    }
+};
+
 OGRSpatialReference system_of(const RasterPlan& plan) {
     OGRSpatialReference system(plan.reference_system.c_str());
     if (plan.reference_system.starts_with("EPSG:")) {
@@ -47,7 +64,7 @@ OGRSpatialReference system_of(const RasterPlan& plan) {
 void write_geotiff(const std::string& name, const RasterPlan& plan, const Producer& produce) {
     const auto& [x, y] = plan.frame;
     const auto columns = static_cast<int>(x.cells);
-    const std::array<const char*, 4> options{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", "BLOCKYSIZE=4",
+    const std::array<const char*, 4> options{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", "BLOCKYSIZE=1",
                                              nullptr};
     const GDALDatasetUniquePtr file(driver("GTiff").Create(
         name.c_str(), columns, static_cast<int>(y.cells), static_cast<int>(plan.bands.size()),
@@ -67,18 +84,12 @@ void write_geotiff(const std::string& name, const RasterPlan& plan, const Produc
         band.SetUnitType(unit.c_str());
         band.SetNoDataValue(NAN);
     }
+    Converter converter{!plan.single};
     produce([&](std::size_t layer, Range rows, Cells cells) {
         GDALRasterBand& band = *file->GetRasterBand(static_cast<int>(layer) + 1);
-        // A few rows at a time, so that GDAL's copies of them stay in the cache.
-        for (std::size_t row = rows.begin; row < rows.end;) {
-            const auto count = static_cast<int>(std::min(rows.end, (row / 16 + 1) * 16) - row);
-            require(band.RasterIO(GF_Write, 0, static_cast<int>(row), columns, count,
-                                  const_cast<void*>(cells.from((row - rows.begin) * x.cells).data),
-                                  columns, count, type_of(cells.wide), 0, 0) == CE_None);
-            row += count;
-            for (std::size_t block = (row - count) / 4; block < row / 4; ++block) {
-                require(band.FlushBlock(0, static_cast<int>(block)) == CE_None);
-            }
+        for (std::size_t row = rows.begin; row < rows.end; ++row) {
+            void* line = converter(cells.from((row - rows.begin) * x.cells), x.cells);
+            require(band.WriteBlock(0, static_cast<int>(row), line) == CE_None);
         }
     });
 }
@@ -168,30 +179,22 @@ void write_netcdf(const std::string& name, const RasterPlan& plan, const Produce
             if (arrays.size() == 1) {
                 char* text = nullptr;
                 system.exportToWkt(&text);
-                const CPLCharUniquePtr owned(text);
+                const std::unique_ptr<char, decltype(&VSIFree)> owned(text, VSIFree);
                 note(*root->CreateMDArray("crs", {}, GDALExtendedDataType::Create(GDT_Int32)),
                      "crs_wkt", text);
             }
             note(*array, "grid_mapping", "crs");
         }
     }
-    std::vector<std::byte> converted;
+    Converter converter{!plan.single};
     produce([&](std::size_t layer, Range rows, Cells cells) {
         const std::array<GUInt64, 3> start{layer, rows.begin, 0};
         const std::array<std::size_t, 3> counts{1, rows.size(), plan.frame.x.cells};
-        const GDALDataType type = type_of(!plan.single);
-        // The driver would convert one cell at a time.
-        if (cells.wide == plan.single) {
-            converted.resize(counts[1] * counts[2] * sizeof(double));
-            GDALCopyWords64(cells.data, type_of(cells.wide), static_cast<int>(cells.cell_bytes()),
-                            converted.data(), type, GDALGetDataTypeSizeBytes(type),
-                            static_cast<GPtrDiff_t>(counts[1] * counts[2]));
-            cells.data = converted.data();
-        }
         const int skipped = series ? 0 : 1;
-        require(arrays[series ? 0 : layer]->Write(&start[skipped], &counts[skipped], nullptr,
-                                                  nullptr, GDALExtendedDataType::Create(type),
-                                                  cells.data));
+        require(
+            arrays[series ? 0 : layer]->Write(&start[skipped], &counts[skipped], nullptr, nullptr,
+                                              GDALExtendedDataType::Create(type_of(!plan.single)),
+                                              converter(cells, counts[1] * counts[2])));
     });
 }
 
