@@ -115,10 +115,13 @@ Record tall_qr(Runtime& runtime, const Settings& settings) {
                    static_cast<int>(first / qr.block_rows() % grain.ranks),
                    [&](const Tile<double>& block) {
                        const auto host = block.write();
-                       for (std::size_t column = 0; column < host.rows; ++column) {
-                           std::copy_n(&turned[column * rows + first], host.columns,
-                                       &host(column, 0));
-                       }
+                       Crew(runtime).share(
+                           host.rows, divide_up(1 << 20, host.columns), [&](Range part) {
+                               for (std::size_t column = part.begin; column < part.end; ++column) {
+                                   std::copy_n(&turned[column * rows + first], host.columns,
+                                               &host(column, 0));
+                               }
+                           });
                    });
         }
         triangle = qr.finish();

@@ -28,7 +28,7 @@ Matrix<T> blend_of(Runtime& runtime, const Matrix<T>& matrix, const Blend& blend
 /// Estimates the norms of the powers of A² from what they do to a few random vectors, for as long
 /// as that may save a product or an error.
 template <class T>
-Recipe probe(Runtime& runtime, const Matrix<T>& square, Function function) {
+Recipe probe(Runtime& runtime, const Matrix<T>& square, Function function, Growth growth) {
     constexpr std::size_t vectors = 8;
     dense::Layout layout = square.layout();
     layout.columns = layout.tile_columns = vectors;
@@ -45,7 +45,6 @@ Recipe probe(Runtime& runtime, const Matrix<T>& square, Function function) {
     block.generate(runtime, [&](std::size_t row, std::size_t column) {
         return dense::number<T>(entries[row * vectors + column]);
     });
-    Growth growth;
     for (double norm = 1;; std::swap(block, next)) {
         dense::multiply(runtime, next, square, block, dense::number<T>(1 / norm));
         norm = dense::measure(runtime, next).norm;
@@ -192,7 +191,14 @@ Outcome<T> evaluate(Runtime& runtime, const Matrix<T>& matrix, const Request& re
         }
         inputs.emplace_back(runtime, layout);
         dense::multiply(runtime, inputs[1], inputs[0], inputs[0]);
-        return Program(request.function, probe(runtime, inputs[1], request.function), shift);
+        Growth growth;
+        if (layout.symmetry ==
+                (dense::is_complex<T> ? dense::Symmetry::hermitian : dense::Symmetry::symmetric) &&
+            shift == 0.0) {
+            growth.hermitian_norm = measures.norm;
+        }
+        return Program(request.function, probe(runtime, inputs[1], request.function, growth),
+                       shift);
     }();
     Outcome<T> outcome{program.submit(runtime, std::move(inputs)), program.summary};
     for (const Matrix<T>& result : outcome.results) {

@@ -95,7 +95,12 @@ Recipe choose_recipe(Function function, const Growth& growth) {
     Recipe best;
     for (const Scheme& scheme : exp ? exponential : cosine) {
         // An odd power is A times an even one, and the error counts against the norm of A.
-        const double excess = growth.rate((scheme.order + (exp ? 1 : 2)) / 2) / scheme.reach;
+        const double rate = growth.rate((scheme.order + (exp ? 1 : 2)) / 2);
+        const bool spare = exp && growth.hermitian_norm > rate;
+        const double excess = rate / scheme.reach /
+                              (spare ? std::pow(std::min(16.0, growth.hermitian_norm / rate),
+                                                1.0 / (scheme.order + 1))
+                                     : 1);
         const int doublings = excess > 1 ? static_cast<int>(std::ceil(std::log2(excess))) : 0;
         if (best.order == 0 || scheme.products + doublings <= best.products) {
             best = {scheme.order, doublings, scheme.products + doublings};

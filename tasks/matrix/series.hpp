@@ -24,6 +24,10 @@ public:
     /// As it would be if the last ratio held on.
     Growth continued() const;
 
+    /// Frobenius's norm of A, if A is Hermitian. The error may then be as large a share of that,
+    /// which can be far above the rate.
+    double hermitian_norm = 0;
+
 private:
     std::array<double, most + 1> logs_{};
     std::size_t known_ = 0;

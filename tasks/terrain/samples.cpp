@@ -13,7 +13,8 @@ Replicated<double> Surfaces::in_tiles(Runtime& runtime, const Pass& pass) const 
 
 const Tile<double>& Ledger::next(int rank) {
     std::vector<Tile<double>>& pages = pages_[rank];
-    const std::size_t index = used_[rank]++ % (grain_.gpus > 0 ? grain_.gpus : 2 * grain_.cpus);
+    // With two for each worker, the next task's data arrive while one runs.
+    const std::size_t index = used_[rank]++ % (2 * (grain_.gpus > 0 ? grain_.gpus : grain_.cpus));
     if (index == pages.size()) {
         runtime_.submit<Zero>(grain_.hints(), pages.emplace_back(runtime_, pass_.sums(), 1, rank));
     }

@@ -3,6 +3,8 @@
 #include "cards.hpp"
 #include "world.hpp"
 
+#include <telar/runtime/crew.hpp>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <starpu.h>
@@ -30,6 +32,7 @@ int allocate_aligned(unsigned, void** memory, std::size_t bytes, int) {
     const std::size_t skipped = line - std::bit_cast<std::uintptr_t>(block) % line;
     block[skipped - 1] = skipped;
     *memory = block + skipped;
+    prefer_huge_pages(*memory, bytes);
     return 0;
 }
 
@@ -203,6 +206,16 @@ Session::Session(const RuntimeOptions& options) {
         cpus + service_threads(machine()) < machine().cores) {
         environment_.set("STARPU_WORKERS_NOBIND", "1");
     }
+    // OpenBLAS loads on first use. It would start threads, and on a CPU newer than itself take
+    // kernels that are several times slower.
+    environment_.set("OPENBLAS_NUM_THREADS", "1");
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512bw")) {
+        environment_.set("OPENBLAS_CORETYPE", "SkylakeX");
+    } else if (__builtin_cpu_supports("avx2")) {
+        environment_.set("OPENBLAS_CORETYPE", __builtin_cpu_is("amd") ? "Zen" : "Haswell");
+    }
+#endif
     environment_.set("STARPU_WORKERS_GETBIND", "0");
     environment_.set("STARPU_MPI_NOBIND", "1");
     environment_.set("STARPU_SILENT", options.verbose ? "0" : "1");

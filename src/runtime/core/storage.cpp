@@ -16,6 +16,8 @@ namespace {
 /// run.
 constexpr std::size_t spare_handles = 1024;
 
+constexpr std::size_t least_huge_bytes = 4 << 20;
+
 bool is_recycled(const Storage& storage) {
     return storage.bytes <= 128 && storage.borrowed == nullptr;
 }
@@ -143,9 +145,7 @@ void* acquire_to_write(Storage& storage) {
     storage.copies.clear();
     storage.history = {};
     storage.host_writer = true;
-    void* data = owns ? acquire(storage, STARPU_W) : nullptr;
-    prefer_huge_pages(data, owns ? storage.bytes : 0);
-    return data;
+    return owns ? acquire(storage, STARPU_W) : nullptr;
 }
 
 void release(Storage& storage, Mode mode, bool had_data) {

@@ -45,7 +45,4 @@ private:
     starpu_data_handle_t handle_ = nullptr;
 };
 
-/// A tile that is about to be filled takes far fewer page faults in huge pages.
-inline constexpr std::size_t least_huge_bytes = 4 << 20;
-
 } // namespace telar::detail

@@ -60,10 +60,6 @@ void Engine::run_task(void** interfaces, void* task) noexcept {
     std::array<void*, most_buffers> buffers; // NOLINT(*-member-init)
     for (int index = 0; index < call.tiles; ++index) {
         buffers[index] = std::bit_cast<void*>(STARPU_VARIABLE_GET_PTR(interfaces[index]));
-        if (call.bytes >= least_huge_bytes && worker.load.kind == Device::cpu &&
-            STARPU_TASK_GET_MODE(starpu_task_get_current(), index) == STARPU_W) {
-            prefer_huge_pages(buffers[index], STARPU_VARIABLE_GET_ELEMSIZE(interfaces[index]));
-        }
     }
     try {
         if (worker.load.kind == Device::gpu && !worker.gpu) {

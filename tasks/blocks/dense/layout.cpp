@@ -79,7 +79,7 @@ double product_seconds(const Grain& grain, const Workload& work, const Layout& l
     }
     const bool card = grain.gpus > 0;
     // A product's time grows by `edge`/side: a core copies its factors, and a card is not filled.
-    const double edge = card ? 400 : 60;
+    const double edge = card ? 400 : tuning::core_rates().flops / 4e8;
     const double rate = card ? 55e12 : 2 * tuning::core_rates().flops;
     const double latency = card ? 30e-6 : 10e-6;
     const double workers = real(card ? grain.gpus : grain.cpus);
@@ -97,7 +97,8 @@ double product_seconds(const Grain& grain, const Workload& work, const Layout& l
     // A tile's terms run in turn. Cores end within about a term of each other; cards keep their
     // tiles.
     const double terms =
-        card ? real(layout.across()) * std::max(most / workers, std::ceil(most / workers - 0.4))
+        card ? real(layout.across()) *
+                   std::max({most / workers, std::ceil(most / workers - 0.4), std::min(most, 1.0)})
              : real(layout.across()) * std::max(most / workers, std::min(most, 1.0)) +
                    (workers > 1 ? 0.5 : 0);
     const double sent = layout.across() * layout.down() > 1 && grain.ranks > 1
@@ -139,11 +140,13 @@ Layout choose_layout(const Grain& grain, const Workload& work, const tuning::Set
     }
     const auto seconds = [&](const tuning::Settings& settings) -> double {
         const Layout layout = layout_of(grain, work, settings);
-        // Panels are for several cards that can each hold a whole factor.
+        // Panels are for several cards that can each hold a whole factor, which is then all that
+        // moves.
         const bool panels = settings.at("layout") == "panels";
-        const bool suits = !panels || (grain.gpus > 1 && grain.ranks == 1 &&
-                                       4 * work.matrix_bytes() < real(grain.card_bytes));
-        return product_seconds(grain, work, layout) * (suits ? 1 : 1e6) *
+        const bool suits =
+            grain.gpus > 1 && grain.ranks == 1 && 4 * work.matrix_bytes() < real(grain.card_bytes);
+        const double for_panels = suits ? 0.8 : 1e6;
+        return product_seconds(grain, work, layout) * (panels ? for_panels : 1) *
                (fits(grain, work, layout) ? 1 : 1e9);
     };
     return layout_of(grain, work,

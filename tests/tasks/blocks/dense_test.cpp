@@ -186,7 +186,7 @@ TEST_CASE("a layout suits the workers and their memory") {
     grain.card_bytes = 80UL << 30;
     CHECK(choose_layout(grain, {8192, Symmetry::none, false, 9}).describe() == "whole");
     const Layout large = choose_layout(grain, {60'000});
-    CHECK(large.down() > 2);
+    CHECK(large.down() > 1);
     CHECK(large.resident_columns > 0);
     CHECK_HAS(test::message_of([&] { choose_layout(grain, {200'000}); }), "960000000000 bytes");
     grain.gpus = 4;
