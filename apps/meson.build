@@ -23,6 +23,7 @@ app_sources += files('common/interruptions.cpp', 'nbody/checkpoint.cpp', 'nbody/
                      'nbody/input.cpp', 'nbody/logbook.cpp', 'nbody/pace.cpp', 'nbody/run.cpp', 'nbody/voyage.cpp')
 app_sources += files('common/maps.cpp', 'common/places.cpp', 'matrix/function.cpp', 'terrain/evaluate.cpp',
                      'terrain/fit.cpp', 'terrain/model_file.cpp', 'terrain/sources.cpp', 'climate/calendar.cpp',
+                     'climate/destination.cpp', 'climate/labels.cpp',
                      'climate/input.cpp', 'climate/map.cpp', 'climate/records.cpp', 'climate/search.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')

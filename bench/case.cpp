@@ -17,11 +17,6 @@ double busy_seconds(const Runtime& runtime) {
 
 } // namespace
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
-
 Timing measure(Runtime& runtime, const Settings& settings, const std::function<void()>& work) {
     std::vector<double> seconds;
     std::vector<double> idle;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <telar/runtime/runtime.hpp>
+#include <telar/tasks/blocks/median.hpp>
 
 namespace telar::bench {
 
@@ -37,8 +38,6 @@ struct Case {
 };
 
 Timing measure(Runtime& runtime, const Settings& settings, const std::function<void()>& work);
-
-double median(std::vector<double> values);
 
 /// The rate of nothing but multiply-adds in double precision.
 double measure_peak_flops(Runtime& runtime);

@@ -4,6 +4,12 @@
 
 using namespace telar::test;
 
+TEST_CASE("the examples for matrices and gauges print their answers") {
+    CHECK_HAS(shell(built("examples/markov").string()).output,
+              "up 0.8947, degraded 0.0877, down 0.0176");
+    CHECK_HAS(shell(built("examples/gauges").string()).output, "R2 0.966");
+}
+
 TEST_CASE("an installed Telar runs, and builds a program through pkg-config") {
     if (!std::filesystem::exists(built("build.ninja"))) {
         skip("no build tree");

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace telar::app {
 namespace {
 
@@ -86,6 +88,13 @@ std::vector<Span> spans_of(const std::vector<io::Date>& dates, Grouping kind, bo
             span.days[0] = days_of(chrono::sys_days(day + chrono::years(1)));
         }
         span.days[1] = std::max(span.days[0], span.days[1]);
+        if (pooled && by_months) {
+            std::set<int> months;
+            std::ranges::for_each(span.steps,
+                                  [&](std::size_t step) { months.insert(months_of(dates[step])); });
+            span.years = std::max(1.0, static_cast<double>(months.size()) /
+                                           (kind == Grouping::season ? 3 : 1));
+        }
         spans.push_back(std::move(span));
     }
     return spans;

@@ -12,6 +12,7 @@ struct Span {
     std::string name;
     climate::Steps steps;
     std::array<double, 2> days; ///< When it begins and ends, from 1970.
+    double years = 1;           ///< That a pooled one has, by the months in which it has dates.
 };
 
 /// In the order of time. December counts with the January after it. If they are `pooled`, the

@@ -2,18 +2,11 @@
 
 #include "../common/words.hpp"
 
+#include <telar/tasks/blocks/median.hpp>
+
 #include <fmt/format.h>
 
 namespace telar::app {
-namespace {
-
-double middle_of(std::vector<double> values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
-
-} // namespace
 
 std::vector<Option> ClimateInput::options() {
     return {
@@ -27,7 +20,7 @@ std::vector<Option> ClimateInput::options() {
         {"--date", &given.date, "COLUMN",
          "The column of the dates (default: date, or year, month and day)"},
         coordinates_option(given.coordinates),
-        {"--missing", &given.missing, "VALUE,...", "Numbers that mark a gap"},
+        {"--missing", &given.missing, "VALUE,...", "Numbers or words that mark a gap"},
         {"--merge", &given.merge, "RULE",
          "For two values of one station and date: mean, first or last"},
         {"--from", &from_, "DATE", "Leave out earlier dates"},
@@ -134,12 +127,12 @@ void ClimateInput::inspect_stations() {
     std::vector<double> gaps(count);
     std::ranges::transform(network.x, gaps.begin(),
                            [&](double x) { return across(x, network.x[0]); });
-    const std::array middle{network.x[0] + middle_of(gaps), middle_of(network.y)};
+    const std::array middle{network.x[0] + median(gaps), median(network.y)};
     const auto gap = [&](double x, double y) {
         return std::hypot(across(x, middle[0]), y - middle[1]);
     };
     std::ranges::transform(network.x, network.y, gaps.begin(), gap);
-    const double usual = middle_of(gaps);
+    const double usual = median(gaps);
     std::vector<std::string> strays;
     for (std::size_t at = 0; at < count && usual > 0; ++at) {
         if (gaps[at] > 30 * usual ||
@@ -168,7 +161,9 @@ std::string ClimateInput::describe() const {
 
 void ClimateInput::tell(Job& job) const {
     for (const std::string& notice : records.notices) {
-        notice.empty() ? void() : job.say(notice);
+        if (!notice.empty()) {
+            job.say(notice);
+        }
     }
     const climate::Network& network = records.network;
     std::size_t empty = 0;

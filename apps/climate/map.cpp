@@ -1,9 +1,7 @@
 #include "../commands.hpp"
-#include "../common/maps.hpp"
 #include "../common/words.hpp"
-#include "input.hpp"
+#include "destination.hpp"
 
-#include <telar/io/projection.hpp>
 #include <telar/tasks/climate/map.hpp>
 
 #include <fmt/format.h>
@@ -28,13 +26,10 @@ class ClimateMap final : public Command {
               "all"},
              {"--pool", &pooled_, "", "One map for a month or a season of all the years"},
              {"--sum", &options_.totals, "", "A period's sum, as for rain, and not its mean"}});
-        std::ranges::move(grid_.options(), std::back_inserter(all));
+        std::ranges::move(targets_.options(), std::back_inserter(all));
         all.insert(
             all.end(),
-            {{"--dem", &dem_, "RASTER", "As --like, and its elevations serve --lapse"},
-             {"--points", &points_, "FILE", "A table of positions, in place of a grid"},
-             {"--epsg", &epsg_, "CODE", "The reference system of x and y, for the output"},
-             {"-o,--output", &output_, "FILE",
+            {{"-o,--output", &output_, "FILE",
               "A grid in .tif, .nc, .asc or .csv; points in .csv (default: standard output)"},
              {"--plot", &plot_, "FILE.png", "Draw the maps, or nine of them"},
              {"--tolerance", &tolerance_, "T",
@@ -69,7 +64,7 @@ class ClimateMap final : public Command {
                                   [&](std::size_t step) { group_of[step] = group; });
         }
         for (const Span& span : spans_) {
-            periods_.push_back({span.steps, words.number(0)});
+            periods_.push_back({span.steps, words.number(0), span.years});
             groups_.push_back(group_of[span.steps[0]]);
             refuse_if(
                 std::ranges::any_of(
@@ -83,52 +78,12 @@ class ClimateMap final : public Command {
         options_.knobs = given_knobs({{"method", method_}, {"precision", io::folded(precision_)}});
     }
 
-    /// Stations in degrees go onto a raster's own map.
-    void match_template(const io::RasterFile& raster) {
-        climate::Network& own = network();
-        if (own.geographic && !raster.geographic && io::is_on_the_globe(raster.reference_system)) {
-            project(own.x, own.y, raster.reference_system);
-            own.geographic = false;
-            input_.records.notices.emplace_back("note: the stations were projected onto the "
-                                                "raster's map, and distances are measured there");
-        }
-        refuse_if(raster.geographic && !own.geographic && input_.metric.empty(),
-                  grid_.like.string() + " is in degrees, and the stations have x and y; if those "
-                                        "are degrees too, give --metric sphere");
-        refuse_if(!dem_.empty() && !raster.value_unit.empty() &&
-                      !io::spells(raster.value_unit, io::Unit::metre),
-                  dem_.string() + ": elevations must be in metres");
-        input_.records.coordinate_unit = raster.coordinate_unit;
-    }
-
-    /// With a margin. Longitudes are taken on the turn where they lie closest together.
-    std::array<double, 4> round_stations() {
-        const climate::Network& own = network();
-        std::array<Box, 2> boxes;
-        for (std::size_t at = 0; at < own.stations(); ++at) {
-            boxes[0].include({own.x[at], own.y[at], 0});
-            boxes[1].include({own.x[0] + std::remainder(own.x[at] - own.x[0], 360), own.y[at], 0});
-        }
-        const Box& box =
-            boxes[own.geographic && boxes[0].side(0) > 180 && boxes[1].side(0) < 180 ? 1 : 0];
-        const double margin = 0.03 * std::max(box.side(0), box.side(1));
-        const double pole = own.geographic ? 89.5 : INFINITY;
-        return {box.low[0] - margin, box.high[0] + margin, std::max(box.low[1] - margin, -pole),
-                std::min(box.high[1] + margin, pole)};
-    }
-
-    io::RasterPlan raster_plan(const io::RasterFile* like) {
+    io::RasterPlan raster_plan() const {
         const Records& records = input_.records;
-        io::RasterPlan plan{like ? like->frame : grid_.frame(round_stations()),
-                            {},
-                            like ? like->reference_system : "",
-                            records.network.geographic || (like && like->geographic),
-                            single()};
-        if (epsg_) {
-            refuse_if(!plan.reference_system.empty(),
-                      "the raster has a reference system, so leave out --epsg");
-            plan.reference_system = fmt::format("EPSG:{}", *epsg_);
-        }
+        const io::Georeference& place = targets_.place;
+        io::RasterPlan plan{targets_.frame,         {},
+                            place.reference_system, place.geographic,
+                            place.coordinate_unit,  single()};
         plan.quantity = records.dates.empty() ? "" : records.quantity;
         for (const Span& span : spans_) {
             plan.bands.push_back(
@@ -151,7 +106,9 @@ class ClimateMap final : public Command {
     }
 
     /// Null after a forecast.
-    Runtime* start(Job& job, const Frame& frame, bool grid) {
+    Runtime* start(Job& job) {
+        const Frame& frame = targets_.frame;
+        const bool grid = targets_.is_grid();
         job.lap("read");
         const double flops =
             climate::map_flops(network(), periods_, frame, grid, options_) +
@@ -198,7 +155,7 @@ class ClimateMap final : public Command {
                 }
             }
             std::ranges::for_each(map.panels, [&](io::MapPanel& panel) { panel.scale = scale; });
-            draw(plot_, std::move(map), records.network.geographic, records.coordinate_unit);
+            draw(plot_, std::move(map), targets_.place.geographic, targets_.place.coordinate_unit);
         }
         job.report["choices"].update(Json(summary.choices));
         job.report["error_estimate"] = summary.error ? Json(*summary.error) : Json();
@@ -214,15 +171,9 @@ class ClimateMap final : public Command {
     void on_grid(Job& job) {
         refuse_if(output_.empty() && plot_.empty() && !dry_run_,
                   "a grid needs -o or --plot; for single values give --points");
-        refuse_if(input_.weighting.lapse != climate::Lapse::none && dem_.empty(),
-                  "--lapse needs the elevations of the grid: give --dem");
-        const std::unique_ptr<io::RasterFile> like = grid_.open_template();
-        like ? match_template(*like) : void();
-        io::RasterPlan plan = raster_plan(like.get());
-        refuse_if(plan.frame.cells() > io::raster_cell_limit,
-                  "the grid has more than the limit of 4,000,000,000 cells");
-        output_.empty() ? void() : io::check_raster(output_, plan);
-        Runtime* runtime = start(job, plan.frame, true);
+        io::RasterPlan plan = raster_plan();
+        check_grid(output_, plan);
+        Runtime* runtime = start(job);
         if (!runtime) {
             return;
         }
@@ -237,8 +188,8 @@ class ClimateMap final : public Command {
         write_grids(
             job, output_, plan,
             [&](const GridSink& sink) {
-                summary = climate::map(*runtime, network(), periods_, plan.frame, like.get(),
-                                       options_, sink, 0);
+                summary = climate::map(*runtime, network(), periods_, plan.frame,
+                                       targets_.mask.get(), options_, sink, 0);
             },
             [&](std::size_t layer, Range rows, Cells cells) {
                 picture.take(panel_of(layer), rows, cells);
@@ -247,59 +198,45 @@ class ClimateMap final : public Command {
                fmt::format("{} × {} cells", plan.frame.x.cells, plan.frame.y.cells));
     }
 
-    void write_points(std::ostream& stream, const Places& places,
-                      const std::vector<std::string>& names, std::span<const double> values) const {
+    void write_points(std::ostream& stream, std::span<const double> values) const {
+        const Places& places = targets_.points;
+        const std::vector<std::string>& names = targets_.names;
         const bool dated = !input_.records.dates.empty();
         stream << fmt::format("{}{}{},{}\n", dated ? "date," : "", names.empty() ? "" : "id,",
                               places.degrees ? "lon,lat" : "x,y",
                               io::text_field(input_.records.quantity));
         for (std::size_t at = 0; at < values.size(); ++at) {
             const std::size_t point = at % places.x.size();
-            stream << fmt::format("{}{}{},{},{}\n",
-                                  dated ? spans_[at / places.x.size()].name + ',' : "",
-                                  names.empty() ? "" : names[point], places.x[point],
-                                  places.y[point], std::isnan(values[at]) ? NAN : values[at]);
+            stream << fmt::format(
+                "{}{}{},{},{}\n", dated ? spans_[at / places.x.size()].name + ',' : "",
+                names.empty() ? "" : io::text_field(names[point]) + ',', places.x[point],
+                places.y[point], std::isnan(values[at]) ? NAN : values[at]);
         }
     }
 
     void at_points(Job& job) {
-        refuse_if(grid_.given(), "give --points or a grid, not both");
         require_extension(output_, ".csv", "for points, -o");
-        Sheaf sheaf(points_);
-        if (!sheaf.add_places(input_.given.coordinates, false)) {
-            sheaf.add_places({});
-        }
-        std::vector<std::string> names;
-        if (sheaf.has(station_names)) {
-            sheaf.add(station_names,
-                      [&](std::string_view name) { names.push_back(io::text_field(name) + ','); });
-        }
-        const auto take_heights = input_.given.heights ? add_heights(sheaf) : nullptr;
-        sheaf.read();
-        const std::vector<double> heights = take_heights ? take_heights() : std::vector<double>();
-        const Places places = sheaf.take_places();
-        refuse_if(places.degrees && !network().geographic && input_.metric.empty(),
-                  points_.string() + " has lon and lat, and the stations have x and y");
+        const Places& places = targets_.points;
         refuse_if(static_cast<double>(places.x.size() * periods_.size()) > 1e9,
                   "the points and the periods give more than the limit of 1e9 values");
-        Runtime* runtime = start(job, {{places.x.size()}, {1}}, false);
+        Runtime* runtime = start(job);
         if (!runtime) {
             return;
         }
         const climate::Estimates estimates = climate::estimate(
-            *runtime, network(), periods_, {places.x, places.y, heights}, options_);
+            *runtime, network(), periods_, {places.x, places.y, targets_.heights}, options_);
         job.computed();
         if (job.leads()) {
-            write_or_print(output_, [&](std::ostream& stream) {
-                write_points(stream, places, names, estimates.values);
-            });
+            write_or_print(output_,
+                           [&](std::ostream& stream) { write_points(stream, estimates.values); });
         }
         std::vector<std::vector<double>> layers;
         for (std::size_t period = 0; period < periods_.size() && !plot_.empty(); ++period) {
             const auto own =
                 std::span(estimates.values).subspan(period * places.x.size(), places.x.size());
-            panel_of(period) < most_drawn ? void(layers.emplace_back(own.begin(), own.end()))
-                                          : void();
+            if (panel_of(period) < most_drawn) {
+                layers.emplace_back(own.begin(), own.end());
+            }
         }
         finish(job, estimates.summary, {"", places.x, places.y, {}}, std::move(layers),
                counted(places.x.size(), "point"));
@@ -307,22 +244,20 @@ class ClimateMap final : public Command {
 
     void run(const Common& common) override {
         check_picture(plot_);
-        refuse_if(!dem_.empty() && !grid_.like.empty(), "give --dem or --like, not both");
-        grid_.like = dem_.empty() ? grid_.like : dem_;
         std::vector<Path> inputs = input_.files();
-        inputs.insert(inputs.end(), {grid_.like, points_});
+        std::ranges::copy(targets_.files(), std::back_inserter(inputs));
         Job job(common, {output_, plot_}, inputs);
         input_.read();
         resolve_periods();
-        points_.empty() ? on_grid(job) : at_points(job);
+        targets_.open(input_);
+        targets_.is_grid() ? on_grid(job) : at_points(job);
     }
 
     ClimateInput input_;
-    GridOptions grid_;
+    Destination targets_;
     std::string exponent_, period_, precision_, method_;
     std::optional<double> tolerance_;
-    std::optional<int> epsg_;
-    Path dem_, points_, output_, plot_;
+    Path output_, plot_;
     bool pooled_ = false, dry_run_ = false;
 
     climate::MapOptions options_;

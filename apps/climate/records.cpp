@@ -1,105 +1,17 @@
 #include "records.hpp"
 
 #include "../common/job.hpp"
+#include "labels.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
-#include <unordered_map>
 
 namespace telar::app {
 namespace {
 
 /// Of stations times steps.
 constexpr double value_limit = 2e9;
-
-/// The different texts of a column, in the order in which they first come.
-class Labels {
-public:
-    void add(std::string_view text) {
-        // Files are mostly sorted by one of their labels.
-        if (!rows.empty() && texts[rows.back()] == text) {
-            rows.push_back(rows.back());
-            return;
-        }
-        const auto [found, fresh] = index.try_emplace(std::string(text), texts.size());
-        if (fresh) {
-            texts.emplace_back(text);
-            firsts.push_back(rows.size());
-        }
-        rows.push_back(found->second);
-    }
-    auto taker() {
-        return [this](std::string_view text) { add(text); };
-    }
-
-    std::vector<std::string> texts;
-    std::vector<std::size_t> firsts; ///< The row in which each comes first.
-    std::vector<std::uint32_t> rows; ///< The text of each row.
-    std::unordered_map<std::string, std::uint32_t> index;
-};
-
-/// The columns of a date: one, perhaps with a time beside it, or a year with its month and day.
-class DateColumns {
-public:
-    DateColumns(Sheaf& sheaf, const std::string& given) {
-        const std::vector<std::string> whole =
-            given.empty() ? std::vector<std::string>{"date", "datetime", "timestamp"}
-                          : std::vector{given};
-        if (!given.empty() || sheaf.has(whole)) {
-            add(sheaf, whole, "");
-            given.empty() && sheaf.has({"time"}) ? add(sheaf, {"time"}, " ") : void();
-        } else if (sheaf.has({"year"})) {
-            for (const auto& [name, joint] :
-                 {std::pair("year", ""), {"month", "-"}, {"day", "-"}, {"hour", " "}}) {
-                if (!sheaf.has({name})) {
-                    break;
-                }
-                add(sheaf, {name}, joint);
-            }
-        } else if (sheaf.has({"time", "day", "month"})) {
-            add(sheaf, {"time", "day", "month"}, "");
-        }
-    }
-
-    bool exist() const { return count_ > 0; }
-
-    /// The step of each row. It sets the dates.
-    std::vector<std::uint32_t> steps(const Sheaf& sheaf, std::vector<io::Date>& dates) {
-        if (!exist()) {
-            return std::vector<std::uint32_t>(sheaf.table.rows());
-        }
-        std::vector<std::size_t> lines(labels_.texts.size());
-        std::ranges::transform(labels_.firsts, lines.begin(),
-                               [&](std::size_t row) { return sheaf.table.lines[row]; });
-        const std::vector<io::Date> parsed = io::parse_dates(labels_.texts, sheaf.text.path, lines);
-        dates = parsed;
-        std::ranges::sort(dates, {}, &io::Date::time);
-        dates.erase(std::ranges::unique(dates, {}, &io::Date::time).begin(), dates.end());
-        std::vector<std::uint32_t> places(parsed.size());
-        std::ranges::transform(parsed, places.begin(), [&](const io::Date& date) {
-            return std::ranges::lower_bound(dates, date.time, {}, &io::Date::time) - dates.begin();
-        });
-        std::ranges::for_each(labels_.rows, [&](std::uint32_t& label) { label = places[label]; });
-        return std::move(labels_.rows);
-    }
-
-private:
-    /// A row's columns come in the order in which they were added.
-    void add(Sheaf& sheaf, const std::vector<std::string>& names, const char* joint) {
-        sheaf.add(names, [this, joint, place = count_++](std::string_view text) {
-            text_.resize(place == 0 ? 0 : text_.size());
-            text_.append(joint).append(text).append(place == 3 ? ":00" : "");
-            if (place + 1 == count_) {
-                labels_.add(text_);
-            }
-        });
-    }
-
-    std::size_t count_ = 0;
-    std::string text_;
-    Labels labels_;
-};
 
 /// Stations by their names, from a table that may list each several times.
 struct Register {
@@ -160,7 +72,8 @@ class Filler {
 public:
     Filler(Records& records, const RecordOptions& options)
         : records_(records), file_(options.file),
-          rule_(pick("--merge", options.merge, {"refuse", "mean", "first", "last"})) {
+          rule_(static_cast<Rule>(
+              pick("--merge", options.merge, {"refuse", "mean", "first", "last"}))) {
         const std::size_t steps = std::max<std::size_t>(1, records.dates.size());
         refuse_if(static_cast<double>(steps * records.names.size()) > value_limit,
                   fmt::format("{}: {} stations at {} times are more than the limit of {:g} values",
@@ -180,12 +93,12 @@ public:
         if (std::isnan(value)) {
             return;
         }
-        if (lines_[at] == 0 || rule_ == 3) {
+        if (lines_[at] == 0 || rule_ == Rule::last) {
             kept = value;
             lines_[at] = static_cast<std::uint32_t>(line);
-        } else if (rule_ == 1) {
+        } else if (rule_ == Rule::mean) {
             kept += (value - kept) / (++repeats_[at] + 1);
-        } else if (rule_ == 0 && kept != value) {
+        } else if (rule_ == Rule::refuse && kept != value) {
             const bool dated = !records_.dates.empty();
             io::fail_at(file_, line,
                         fmt::format("station {} has {} here, and {} on line {}, {}; remove one, or "
@@ -197,9 +110,11 @@ public:
     }
 
 private:
+    enum class Rule { refuse, mean, first, last };
+
     Records& records_;
     Path file_;
-    std::size_t rule_;
+    Rule rule_;
     std::vector<std::uint32_t> lines_;
     std::map<std::size_t, int> repeats_;
 };
@@ -211,13 +126,94 @@ std::string value_column(const Sheaf& sheaf, const RecordOptions& options) {
     }
     std::vector<std::string> names = sheaf.others();
     std::erase_if(names, [&](const std::string& name) {
-        return options.heights && std::ranges::count(height_names, io::folded(name)) > 0;
+        const std::string own = io::folded(name.substr(0, name.find_first_of(" ([")));
+        return options.heights && (own == "z" || std::ranges::count(height_names, own) > 0);
     });
     refuse_if(names.size() != 1,
               fmt::format("{}: say with --value which column holds the values{}{}",
                           options.file.string(), names.empty() ? "" : ": ",
                           fmt::join(names, ", ")));
     return names[0];
+}
+
+std::vector<std::string> id_names(const RecordOptions& options) {
+    return options.id.empty() ? station_names : std::vector{options.id};
+}
+
+/// From a table that has been read. `station(column, row)` says whose each value in the columns is.
+Records fill(Sheaf& sheaf, DateColumns& dates, const Register& stations,
+             const RecordOptions& options, Range columns,
+             const std::function<std::size_t(std::size_t, std::size_t)>& station) {
+    Records records;
+    records.names = stations.ids.texts;
+    const std::vector<std::uint32_t> steps = dates.steps(sheaf, records.dates);
+    Filler filler(records, options);
+    for (std::size_t column = columns.begin; column < columns.end; ++column) {
+        std::vector<double>& values = sheaf.table.columns[column];
+        sheaf.gaps.screen(std::span(values));
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            filler.put(steps[row], station(column - columns.begin, row), values[row],
+                       sheaf.table.lines[row]);
+        }
+    }
+    if (sheaf.table.others.empty()) {
+        records.quantity = sheaf.name(columns.begin);
+        records.unit = sheaf.table.units[columns.begin];
+    } else {
+        records.quantity = options.value.empty() ? "value" : options.value;
+    }
+    return records;
+}
+
+/// A long table with the positions in it.
+Records read_placed(Sheaf& sheaf, Register& stations, const RecordOptions& options) {
+    if (!sheaf.add_places(options.coordinates, !options.coordinates.empty())) {
+        io::fail_at(options.file, 0,
+                    "no header names x and y, or lon and lat; name the columns with --coordinates, "
+                    "or a table of them with --stations");
+    }
+    if (!options.id.empty() || sheaf.has(station_names)) {
+        sheaf.add(id_names(options), stations.ids.taker());
+    }
+    DateColumns dates(sheaf, options.date, false);
+    const std::size_t column = sheaf.add({value_column(sheaf, options)});
+    stations.read(sheaf, options.heights, dates.exist());
+    return fill(sheaf, dates, stations, options, {column, column + 1},
+                [&](std::size_t, std::size_t row) { return stations.ids.rows[row]; });
+}
+
+/// A long or a wide table that names its stations.
+Records read_named(Sheaf& sheaf, Register& stations, const RecordOptions& options) {
+    Labels ids;
+    const bool wide = !sheaf.has(id_names(options));
+    if (!wide) {
+        sheaf.add(id_names(options), ids.taker());
+    }
+    DateColumns dates(sheaf, options.date, wide);
+    if (wide && !dates.exist()) {
+        io::fail_at(
+            options.file, 0,
+            "no header names a column of stations or of dates; name them with --id or --date");
+    }
+    if (wide) {
+        sheaf.read_whole();
+    } else {
+        sheaf.add({value_column(sheaf, options)});
+        sheaf.read();
+    }
+    const io::Table& table = sheaf.table;
+    std::vector<std::uint32_t> known;
+    for (const std::string& name : wide ? table.others : ids.texts) {
+        known.push_back(
+            stations.find(name, options.file, wide ? 0 : table.lines[ids.firsts[known.size()]]));
+    }
+    if (known.empty()) {
+        io::fail_at(options.file, 0, "the file holds no value");
+    }
+    return fill(
+        sheaf, dates, stations, options,
+        {table.columns.size() - (wide ? known.size() : 1), table.columns.size()},
+        [&](std::size_t column, std::size_t row) { return known[wide ? column : ids.rows[row]]; });
 }
 
 } // namespace
@@ -230,83 +226,33 @@ std::function<std::vector<double>()> add_heights(Sheaf& sheaf) {
         refuse_if(!unit.empty() && !io::spells(unit, io::Unit::metre),
                   fmt::format("{}: elevations must be in metres, not {}", sheaf.text.path.string(),
                               io::excerpt(unit)));
-        sheaf.require(
-            column, [](double height) { return height > -999 && height < 1e5; },
-            "is no elevation in metres");
+        sheaf.require(column, is_elevation, "is no elevation in metres");
         return sheaf.table.columns[column];
     };
 }
 
 Records read_records(const RecordOptions& options) {
-    const std::vector<std::string> id_names =
-        options.id.empty() ? station_names : std::vector{options.id};
-    const bool listed = !options.stations.empty();
     Register stations;
-    if (listed) {
+    if (!options.stations.empty()) {
         Sheaf table(options.stations);
         table.add_places(options.coordinates);
-        table.add(table.has(id_names) ? id_names : station_names, stations.ids.taker());
+        table.add(table.has(id_names(options)) ? id_names(options) : station_names,
+                  stations.ids.taker());
         stations.read(table, options.heights, false);
     }
-    Sheaf sheaf(options.file);
-    if (!listed && !sheaf.add_places(options.coordinates, !options.coordinates.empty())) {
-        io::fail_at(options.file, 0,
-                    "no header names x and y, or lon and lat; name the columns with --coordinates, "
-                    "or a table of them with --stations");
-    }
-    Labels own_ids;
-    const bool has_ids = !options.id.empty() && !listed ? true : sheaf.has(id_names);
-    if (has_ids) {
-        sheaf.add(id_names, (listed ? own_ids : stations.ids).taker());
-    }
-    DateColumns dates(sheaf, options.date);
-    const bool wide = listed && !has_ids;
-    if (wide && !dates.exist()) {
-        io::fail_at(
-            options.file, 0,
-            "no header names a column of stations or of dates; name them with --id or --date");
-    }
-    Records records;
-    records.quantity = wide ? options.value : value_column(sheaf, options);
-    const std::size_t first = wide ? 0 : sheaf.add({records.quantity});
-    if (listed) {
-        wide ? sheaf.read_whole() : sheaf.read();
-    } else {
-        stations.read(sheaf, options.heights, dates.exist());
-    }
-    io::Table& table = sheaf.table;
-    const std::vector<std::uint32_t> steps = dates.steps(sheaf, records.dates);
-    records.network = {std::move(stations.places.x), std::move(stations.places.y),
-                       std::move(stations.elevations), stations.places.degrees};
-    records.names = stations.ids.texts;
-    records.quantity = records.quantity.empty() ? "value" : records.quantity;
-    records.unit = wide ? "" : table.units[first];
-    records.coordinate_unit = stations.places.unit;
-
-    std::vector<std::uint32_t> known;
-    for (const std::string& name : wide ? table.others : own_ids.texts) {
-        known.push_back(stations.find(name, options.file,
-                                      wide ? 0 : table.lines[own_ids.firsts[known.size()]]));
-    }
-    std::ranges::for_each(own_ids.rows, [&](std::uint32_t& label) { label = known[label]; });
-    Sentinels sentinels;
-    sentinels.declared = numbers_of("--missing", options.missing);
-    Filler filler(records, options);
-    const std::span columns = wide ? std::span(table.columns).last(known.size())
-                                   : std::span(table.columns).subspan(first, 1);
-    const std::vector<std::uint32_t>& owners = (listed ? own_ids : stations.ids).rows;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-        sentinels.screen(std::span(columns[column]));
-        for (std::size_t row = 0; row < table.rows(); ++row) {
-            filler.put(steps[row], wide ? known[column] : owners[row], columns[column][row],
-                       table.lines[row]);
-        }
-    }
+    Sheaf sheaf(options.file, options.missing);
+    Records records = options.stations.empty() ? read_placed(sheaf, stations, options)
+                                               : read_named(sheaf, stations, options);
     if (std::ranges::all_of(records.network.values,
                             [](double value) { return std::isnan(value); })) {
         io::fail_at(options.file, 0, "the file holds no value");
     }
-    records.notices.push_back(sentinels.warning("--missing"));
+    records.network = {std::move(stations.places.x), std::move(stations.places.y),
+                       std::move(stations.elevations), stations.places.degrees,
+                       std::move(records.network.values)};
+    records.degrees = stations.places.degrees;
+    records.coordinate_unit = stations.places.unit;
+    records.notices.push_back(sheaf.gaps.warning("--missing"));
     return records;
 }
 

@@ -22,6 +22,7 @@ struct Records {
     std::vector<std::string> names; ///< Of the stations.
     std::vector<io::Date> dates;    ///< Of the steps, ascending. Empty for one step without a date.
     std::string quantity, unit, coordinate_unit;
+    bool degrees = false; ///< The columns are named so, whatever the metric.
     std::vector<std::string> notices;
 };
 
@@ -29,6 +30,11 @@ Records read_records(const RecordOptions& options);
 
 inline const std::vector<std::string> station_names{
     "station", "station_id", "id", "site", "site_id", "code", "station_name", "name"};
+
+/// Of land, in metres.
+inline bool is_elevation(double height) {
+    return height > -999 && height < 9999;
+}
 
 /// Adds a column of elevations in metres, and returns what takes them from the table once it is
 /// read.

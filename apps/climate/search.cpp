@@ -68,9 +68,12 @@ class ClimateSearch final : public Command {
                 drawn.y.push_back(curve.errors[at].mae());
             }
         }
-        output_.empty() ? void()
-                        : write_or_print(output_, [&](std::ostream& stream) { stream << all; });
-        plot_.empty() ? void() : io::write_charts(plot_, charts);
+        if (!output_.empty()) {
+            write_or_print(output_, [&](std::ostream& stream) { stream << all; });
+        }
+        if (!plot_.empty()) {
+            io::write_charts(plot_, charts);
+        }
         write_or_print({}, [&](std::ostream& stream) { stream << best; });
     }
 
@@ -93,9 +96,9 @@ class ClimateSearch final : public Command {
         const std::string each = stations_.empty() ? "" : by_station(runtime, curves);
         job.computed();
         if (job.leads()) {
-            stations_.empty()
-                ? void()
-                : write_or_print(stations_, [&](std::ostream& stream) { stream << each; });
+            if (!stations_.empty()) {
+                write_or_print(stations_, [&](std::ostream& stream) { stream << each; });
+            }
             write(curves);
         }
         job.say(fmt::format(

@@ -12,11 +12,12 @@
 namespace telar::app {
 
 std::vector<Option> GridOptions::options() {
-    return {{"--like", &like, "RASTER", "Take this raster's grid"},
-            {"--extent", &extent_, "W,E,S,N", "The grid's outer edges (default: round the data)"},
-            {"--cell-size", &cell_, "SIZE",
-             "The side of a cell (default: 500 cells along the longer side)"},
-            {"--size", &size_, "COLUMNS,ROWS", "The number of cells, in its place"}};
+    return {
+        {"--like", &like, "RASTER", "Take this raster's grid"},
+        {"--extent", &extent_, "W,E,S,N", "The grid's outer edges (default: round the data)"},
+        {"--cell-size", &cell_, "SIZE",
+         "The side of a cell, in the coordinates' unit (default: 500 cells along the longer side)"},
+        {"--size", &size_, "COLUMNS,ROWS", "The number of cells, in its place"}};
 }
 
 std::unique_ptr<io::RasterFile> GridOptions::open_template() const {
@@ -50,6 +51,10 @@ Frame GridOptions::frame(std::array<double, 4> extent) const {
     const bool fits =
         cell > 0 && std::isfinite(cell) && std::max(width, height) / cell <= io::raster_side_limit;
     refuse_if(!fits, "--cell-size must be above 0, and give at most 10,000,000 cells a side");
+    refuse_if(cell > std::max(width, height),
+              fmt::format("--cell-size is in the unit of the coordinates, and {} is more than the "
+                          "extent of {:.4g} × {:.4g}",
+                          cell, width, height));
     const auto cells = [&](double length) {
         return static_cast<std::size_t>(std::max(1.0, std::ceil(length / cell - 1e-6)));
     };
@@ -63,6 +68,10 @@ void project(std::vector<double>& x, std::vector<double>& y, const std::string& 
     io::transform(points, io::geographic_system(system), system);
     std::ranges::transform(points, x.begin(), [](const Point& point) { return point[0]; });
     std::ranges::transform(points, y.begin(), [](const Point& point) { return point[1]; });
+}
+
+void check_grid(const Path& path, const io::RasterPlan& plan) {
+    path.empty() ? io::check_frame("the grid", plan.frame) : io::check_raster(path, plan);
 }
 
 void require_same_cells(const Frame& one, const Frame& other, const Path& path) {
@@ -81,7 +90,9 @@ void write_grids(Job& job, const Path& path, const io::RasterPlan& plan,
         produce([&](std::size_t layer, Range rows, Cells cells) {
             job.lap("compute");
             for (const GridSink* each : {&sink, &also}) {
-                *each ? (*each)(layer, rows, cells) : void();
+                if (*each) {
+                    (*each)(layer, rows, cells);
+                }
             }
             job.lap("write");
         });

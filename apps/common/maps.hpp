@@ -28,6 +28,9 @@ private:
 /// Takes longitudes and latitudes onto the map of a reference system.
 void project(std::vector<double>& x, std::vector<double>& y, const std::string& system);
 
+/// Of a grid that is written to a file, or without a path only drawn.
+void check_grid(const Path& path, const io::RasterPlan& plan);
+
 /// Throws InputError unless two rasters have the same cells.
 void require_same_cells(const Frame& one, const Frame& other, const Path& path);
 

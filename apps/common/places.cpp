@@ -1,7 +1,6 @@
 #include "places.hpp"
 
 #include "job.hpp"
-#include "words.hpp"
 
 #include <telar/io/header.hpp>
 
@@ -17,6 +16,13 @@ const std::vector<std::string> latitudes{"latitude", "lat"};
 
 } // namespace
 
+Sheaf::Sheaf(const Path& path, const std::vector<std::string>& marks)
+    : text(path), gap_words_(marks.size()) {
+    gaps.declared = numbers_among(marks);
+    std::ranges::transform(marks, gap_words_.begin(),
+                           [](const std::string& mark) { return io::folded(mark); });
+}
+
 bool Sheaf::has(const std::vector<std::string>& names) const {
     const io::Column column{names};
     return columns_.empty() ? io::has_columns(io::Lines(text), {&column, 1})
@@ -29,7 +35,7 @@ std::size_t Sheaf::add(const std::vector<std::string>& names) {
 
 std::size_t Sheaf::add(const std::vector<std::string>& names,
                        std::function<void(std::string_view)> take_text) {
-    columns_.push_back({names, io::Unit::any, {}, std::move(take_text)});
+    columns_.push_back({names, io::Unit::any, {}, std::move(take_text), gap_words_});
     return columns_.size() - 1;
 }
 
@@ -42,8 +48,12 @@ bool Sheaf::add_places(const std::vector<std::string>& given, bool needed) {
     };
     std::vector<io::Column> pair{{{"x", "easting"}}, {{"y", "northing"}}};
     if (!given.empty()) {
-        pair = {{{given[0]}}, {{given[1]}}};
-        degrees_ = std::ranges::count(longitudes, io::folded(given[0])) > 0;
+        const auto begins = [&](std::size_t at, const char* start) {
+            return io::folded(given[at]).starts_with(start);
+        };
+        const std::size_t east = begins(0, "lat") ? 1 : 0;
+        degrees_ = begins(1 - east, "lat") && (begins(east, "lon") || begins(east, "lng"));
+        pair = {{{given[degrees_ ? east : 0]}}, {{given[degrees_ ? 1 - east : 1]}}};
     } else if (!present(pair)) {
         degrees_ = present({{longitudes}, {latitudes}});
         pair[0].names.insert(pair[0].names.end(), longitudes.begin(), longitudes.end());
@@ -86,17 +96,18 @@ Places Sheaf::take_places() {
         places_ + 1, [&](double y) { return std::abs(y) <= (degrees_ ? 90 : 1e30); },
         degrees_ ? "is no latitude" : "is too far");
     const std::string& unit = table.units[places_];
-    const std::string& other = table.units[places_ + 1];
-    const bool radians = io::folded(unit).starts_with("rad");
-    if (radians ||
-        (!degrees_ && !unit.empty() && !other.empty() && io::folded(unit) != io::folded(other))) {
-        io::fail_at(text.path, 0,
-                    fmt::format("the coordinates are in {} and {}; convert them to one unit of "
-                                "length, or to degrees",
-                                io::excerpt(unit), io::excerpt(other)));
-    }
+    refuse_if(io::folded(unit).starts_with("rad"),
+              text.path.string() + ": the coordinates are in radians; convert them to degrees");
+    require_same_unit(degrees_ ? "" : unit, table.units[places_ + 1], text.path);
     return {std::move(table.columns[places_]), std::move(table.columns[places_ + 1]), degrees_,
             unit};
+}
+
+std::string Sheaf::name(std::size_t column) const {
+    io::Lines lines(text);
+    const io::Header header = io::read_header(lines, columns_);
+    const std::string& whole = header.names[header.positions[column]];
+    return std::string(io::trim(std::string_view(whole).substr(0, whole.find_first_of("(["))));
 }
 
 std::vector<std::string> Sheaf::others() const {
@@ -116,42 +127,42 @@ Option coordinates_option(std::vector<std::string>& names) {
             "The columns of the position (default: x and y, or else lon and lat)"};
 }
 
-template <class T>
-void Sentinels::screen(std::span<T> values) const {
-    for (const double mark : declared) {
-        std::ranges::replace(values, static_cast<T>(mark), std::numeric_limits<T>::quiet_NaN());
-    }
-    int low = 0;
-    for (const T value : values) {
-        low |= value <= -999 ? 1 : 0;
-    }
-    for (const T mark : {T(-999), T(-999.9), T(-9999), T(-32767), T(-32768), T(-99999)}) {
-        // Where other values are about as low, as at sea, it is one of them.
-        if (low != 0 && std::ranges::find(values, mark) != values.end() &&
-            std::ranges::none_of(values,
-                                 [&](T value) { return value != mark && value < mark / 2; })) {
-            found_ = static_cast<double>(mark);
+std::vector<double> numbers_among(const std::vector<std::string>& marks) {
+    std::vector<double> numbers;
+    for (const std::string& mark : marks) {
+        if (const auto number = io::parse_number(mark)) {
+            numbers.push_back(*number);
         }
     }
-}
-
-template void Sentinels::screen(std::span<float>) const;
-template void Sentinels::screen(std::span<double>) const;
-
-std::string Sentinels::warning(const char* option) const {
-    return found_ == 0
-               ? ""
-               : fmt::format(
-                     "warning: {0:g} was taken as a value; if it marks a gap, give {1} {0:g}",
-                     found_.load(), option);
-}
-
-std::vector<double> numbers_of(const char* option, const std::vector<std::string>& words) {
-    std::vector<double> numbers(words.size());
-    std::ranges::transform(words, numbers.begin(), [&](const std::string& word) {
-        return Words(option, word, "").number(0);
-    });
     return numbers;
+}
+
+void require_same_unit(const std::string& unit, const std::string& other, const Path& path) {
+    const auto plain = [](const std::string& text) {
+        const std::string lower = io::folded(text);
+        if (lower == "ft" || lower.find("foot") != std::string::npos || lower == "feet") {
+            return std::string("ft");
+        }
+        return !text.empty() && io::spells(text, io::Unit::metre) ? "m" : lower;
+    };
+    if (!unit.empty() && !other.empty() && plain(unit) != plain(other)) {
+        io::fail_at(path, 0,
+                    fmt::format("coordinates in {} meet others in {}; convert them to one unit",
+                                io::excerpt(unit), io::excerpt(other)));
+    }
+}
+
+std::vector<double> unwrapped(std::vector<double> longitudes) {
+    const auto width = [](const std::vector<double>& all) {
+        return all.empty() ? 0 : std::ranges::max(all) - std::ranges::min(all);
+    };
+    if (width(longitudes) <= 180) {
+        return longitudes;
+    }
+    std::vector<double> turned(longitudes.size());
+    std::ranges::transform(longitudes, turned.begin(),
+                           [&](double x) { return turned_towards(x, longitudes[0]); });
+    return width(turned) < 180 ? turned : longitudes;
 }
 
 } // namespace telar::app

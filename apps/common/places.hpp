@@ -4,7 +4,10 @@
 
 #include "command.hpp"
 
+#include <telar/io/gaps.hpp>
 #include <telar/io/table.hpp>
+
+#include <cmath>
 
 namespace telar::app {
 
@@ -17,7 +20,8 @@ struct Places {
 /// Gathers the columns to read from one table, and then reads them.
 class Sheaf {
 public:
-    explicit Sheaf(const Path& path) : text(path) {}
+    /// `marks` are more numbers or words that stand for a gap among the values.
+    explicit Sheaf(const Path& path, const std::vector<std::string>& marks = {});
 
     /// Whether the header that names the columns so far has one of these names too.
     bool has(const std::vector<std::string>& names) const;
@@ -39,13 +43,17 @@ public:
     /// Throws InputError for the first row whose number fails a test.
     void require(std::size_t column, const std::function<bool(double)>& test,
                  std::string_view cause) const;
+    /// As the header has it, without a unit.
+    std::string name(std::size_t column) const;
     /// The names of the header's columns that were not added.
     std::vector<std::string> others() const;
 
     io::Text text;
     io::Table table;
+    io::Gaps gaps;
 
 private:
+    std::vector<std::string> gap_words_;
     std::vector<io::Column> columns_;
     std::size_t places_ = 0;
     bool degrees_ = false;
@@ -54,24 +62,20 @@ private:
 inline const std::vector<std::string> height_names{"elevation", "elev",   "altitude",
                                                    "alt",       "height", "upward"};
 
+/// Those of the marks that are numbers.
+std::vector<double> numbers_among(const std::vector<std::string>& marks);
+
 Option coordinates_option(std::vector<std::string>& names);
 
-/// Counts the usual marks of no data, such as −9999. Several threads may use it.
-class Sentinels {
-public:
-    /// Makes NaN of the `declared` marks, and notes the usual ones among the rest.
-    template <class T>
-    void screen(std::span<T> values) const;
-    /// Empty if there was none. `option` would declare it.
-    std::string warning(const char* option) const;
+/// Throws InputError if two sets of coordinates state different units of length.
+void require_same_unit(const std::string& unit, const std::string& other, const Path& path);
 
-    std::vector<double> declared;
+/// The longitude on the turn that is nearest to another.
+inline double turned_towards(double longitude, double centre) {
+    return longitude + 360 * std::round((centre - longitude) / 360);
+}
 
-private:
-    mutable std::atomic<double> found_ = 0;
-};
-
-/// The numbers of an option that takes a list.
-std::vector<double> numbers_of(const char* option, const std::vector<std::string>& words);
+/// Longitudes that lie within half the globe, on one turn.
+std::vector<double> unwrapped(std::vector<double> longitudes);
 
 } // namespace telar::app

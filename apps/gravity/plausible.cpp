@@ -1,6 +1,7 @@
 #include "plausible.hpp"
 
 #include <telar/codelets/gravity/prism.hpp>
+#include <telar/io/gaps.hpp>
 #include <telar/io/text.hpp>
 #include <telar/io/unit.hpp>
 
@@ -33,10 +34,7 @@ void check_density(double density, const fs::path& path, std::size_t line) {
 }
 
 bool is_sentinel(double value) {
-    constexpr std::array<double, 15> usual{-99,   -100,   -999,   -999.25, -9999,
-                                           9999,  -99999, 99999,  -999999, 999999,
-                                           32767, -32767, -32768, 65535,   -9999999};
-    return std::abs(value) > gravity::density_limit || std::ranges::count(usual, value) != 0;
+    return std::abs(value) > gravity::density_limit || io::is_usual_mark(value);
 }
 
 void blank_no_data(std::vector<double>& values, std::optional<double> no_data) {

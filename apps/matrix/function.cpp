@@ -177,22 +177,31 @@ private:
         if (job.leads()) {
             write(shape, values);
         }
-        tell(job, values.summary, size, count);
+        tell(job, values, size, count);
         job.finish();
+        if (job.from_leader(values.sensitivity > 0.1 ? "lost" : "") == "lost") {
+            throw NumericalError("the result is written, but no digit of it is certain: the matrix "
+                                 "is too ill conditioned for double precision");
+        }
     }
 
-    void tell(Job& job, matrix::Summary summary, std::size_t size, std::size_t count) const {
+    void tell(Job& job, const matrix::Values& values, std::size_t size, std::size_t count) const {
+        matrix::Summary summary = values.summary;
         job.report["choices"].update(Json(summary.choices));
         job.report["result"]["products"] = summary.products;
         if (function_ != Function::polynomials) {
-            job.report["result"].update({{"order", summary.order},
-                                         {"doublings", summary.doublings},
-                                         {"sensitivity", summary.sensitivity()}});
+            job.report["result"].update(
+                {{"order", summary.order}, {"doublings", summary.doublings}});
         }
-        if (summary.sensitivity() > 1e-9) {
-            job.say(fmt::format("warning: the matrix is so large that rounding its entries may "
-                                "change the result by {:.0e} of its norm",
-                                summary.sensitivity()));
+        job.report["error_estimate"] =
+            values.sensitivity ? Json(std::min(*values.sensitivity, 1e300)) : Json();
+        if (values.sensitivity > 1e-9) {
+            job.say(fmt::format("warning: a change in the last digit of the entries moves the "
+                                "result by {:.0e} of its largest",
+                                values.sensitivity.value_or(0)));
+        }
+        if (count == 0) {
+            return;
         }
         const std::string& symmetry = summary.choices["symmetry"];
         job.say(fmt::format("{} of {}{} × {}{}: {} by {}, {} on {}, {:.3g} s", name_,

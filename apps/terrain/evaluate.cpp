@@ -45,13 +45,33 @@ class TerrainEvaluate final : public Command {
         }
     }
 
+    /// Throws InputError unless coordinates of this kind can be the model's.
+    void require_kind(bool degrees, const std::string& unit, const Path& path) const {
+        const Provenance& data = saved_.data;
+        const terrain::Model& model = saved_.model;
+        const bool may_be_degrees =
+            data.reference_system.empty() && data.coordinate_unit.empty() &&
+            std::max(std::abs(model.x.first), std::abs(model.x.last)) <= 360 &&
+            std::max(std::abs(model.y.first), std::abs(model.y.last)) <= 90;
+        refuse_if(degrees && !data.geographic && !may_be_degrees,
+                  path.string() + " is in degrees, and the model in x and y");
+        if (!degrees) {
+            refuse_if(data.geographic && !unit.empty() && !io::spells(unit, io::Unit::degree),
+                      path.string() + " is in " + unit + ", and the model in degrees");
+            require_same_unit(unit, data.geographic ? "" : data.coordinate_unit, path);
+        }
+    }
+
     /// Degrees are projected if the model knows onto what.
     Places positions(const Places& given) const {
         Places own = given;
         const Provenance& data = saved_.data;
         if (given.degrees && !data.geographic && io::is_on_the_globe(data.reference_system)) {
             project(own.x, own.y, data.reference_system);
-        } else if (given.degrees || data.geographic) {
+            return own;
+        }
+        require_kind(given.degrees, given.unit, points_);
+        if (given.degrees || data.geographic) {
             std::ranges::for_each(
                 own.x, [&](double& x) { x = turned_towards(x, saved_.model.x.centre()); });
         }
@@ -102,6 +122,7 @@ class TerrainEvaluate final : public Command {
                     !io::same_system(like->reference_system, data.reference_system),
                 grid_.like.string() +
                     " is in another reference system than the model; reproject it with gdalwarp");
+            require_kind(like->geographic, like->coordinate_unit, grid_.like);
             return like->frame;
         }
         if (data.frame && !grid_.given()) {
@@ -125,11 +146,9 @@ class TerrainEvaluate final : public Command {
                                   {band()},
                                   saved_.data.reference_system,
                                   saved_.data.geographic,
+                                  saved_.data.coordinate_unit,
                                   pick("--precision", precision_, {"double", "single"}) == 1};
-        refuse_if(std::max(plan.frame.x.cells, plan.frame.y.cells) > io::raster_side_limit ||
-                      plan.frame.cells() > io::raster_cell_limit || plan.frame.cells() == 0,
-                  "a grid has 1 to 4,000,000,000 cells");
-        output_.empty() ? void() : io::check_raster(output_, plan);
+        check_grid(output_, plan);
         Frame turned = plan.frame;
         if (const double middle = turned.x[turned.x.cells / 2]; saved_.data.geographic) {
             turned.x.edge += 360 * std::round((saved_.model.x.centre() - middle) / 360);

@@ -65,12 +65,9 @@ class TerrainFit final : public Command {
         };
         const bool total =
             terms_.empty() ? words.size() == 1 : pick("--terms", terms_, {"total", "tensor"}) == 0;
-        refuse_if(
-            target_ && !(*target_ > 0 && *target_ <= 1),
-            "--target-r2 must be above 0, and at most 1"); // NOLINT(readability-simplify-boolean-expr):
-                                                           // NaN
-        refuse_if(!(memory_ >= 0 && memory_ <= 1e9),
-                  "--memory must be 0 or more"); // NOLINT(readability-simplify-boolean-expr): NaN
+        const bool reachable = target_.value_or(1) > 0 && target_.value_or(1) <= 1;
+        refuse_if(!reachable, "--target-r2 must be above 0, and at most 1");
+        refuse_if(std::clamp(memory_, 0.0, 1e9) != memory_, "--memory must be 0 or more");
         return {{total, degree(0), degree(words.size() - 1)},
                 static_cast<terrain::Loss>(pick("--robust", loss_, {"none", "huber", "tukey"})),
                 ridge_,
@@ -83,6 +80,7 @@ class TerrainFit final : public Command {
                 {{name, name == std::string_view("weight") ? "" : data.value_unit}},
                 data.reference_system,
                 data.geographic,
+                data.coordinate_unit,
                 pick("--precision", precision_, {"double", "single"}) == 1};
     }
 
@@ -210,15 +208,16 @@ class TerrainFit final : public Command {
                                            {"rmse", level.rmse},
                                            {"r2", level.r2}});
         }
-        if (const std::string warning = input_.sentinels.warning("--no-data"); !warning.empty()) {
+        if (const std::string warning = input_.warning(); !warning.empty()) {
             job.say(warning);
         }
         if (target_ && fit.r2 < *target_) {
             job.say("warning: no degree up to this one reaches --target-r2");
         }
         job.say(fmt::format(
-            "{} through {}: {} method, condition {:.0e}{}, on {}, {:.3g} s",
-            fit.model.terms.describe(), counted(fit.count, "value"), fit.method, fit.condition,
+            "{} through {}{}: {} method, condition {:.0e}{}, on {}, {:.3g} s",
+            fit.model.terms.describe(), counted(fit.count, "value"),
+            input_.grid ? "" : " of " + input_.provenance.name, fit.method, fit.condition,
             fit.reweightings > 0 ? ", " + counted(fit.reweightings, "reweighting") : "",
             job.workers(), job.report["seconds"]["compute"].get<double>()));
     }
@@ -247,17 +246,21 @@ class TerrainFit final : public Command {
             grid.emplace(runtime, *input_.grid, input_.grid_weights.get(),
                          static_cast<std::size_t>(std::ceil(memory_ * 0x1p30)));
         }
-        const auto solve = [&] {
-            return grid ? grid->fit(options) : terrain::fit(runtime, input_.points(), options);
+        const auto solve = [&](const terrain::FitOptions& own) {
+            return grid ? grid->fit(own) : terrain::fit(runtime, input_.points(), own);
         };
-        terrain::Fit fit = solve();
+        terrain::Fit fit = solve(options);
         const std::vector<terrain::Level> levels = fit.levels;
-        if (const auto enough = std::ranges::find_if(
-                levels,
-                [&](const terrain::Level& level) { return level.r2 >= target_.value_or(2); });
-            enough != levels.end()) {
-            options.terms = options.terms.up_to(enough->degree);
-            fit = solve();
+        // A robust fit has other weights at each degree, so each is tried.
+        for (std::size_t degree = 0; target_ && degree + 1 < levels.size(); ++degree) {
+            if (options.loss != terrain::Loss::squares || levels[degree].r2 >= *target_) {
+                terrain::FitOptions lower = options;
+                lower.terms = options.terms.up_to(degree);
+                if (terrain::Fit tried = solve(lower); tried.r2 >= *target_) {
+                    fit = std::move(tried);
+                    break;
+                }
+            }
         }
         job.computed();
         grid ? write_rasters(job, *grid, fit) : write_points(job, runtime, fit);

@@ -26,9 +26,4 @@ Json describe(const terrain::Fit& fit);
 void write_model(const Path& path, const terrain::Fit& fit, const Provenance& data);
 SavedModel read_model(const Path& path);
 
-/// The longitude on the turn that is nearest to another.
-inline double turned_towards(double longitude, double centre) {
-    return longitude + 360 * std::round((centre - longitude) / 360);
-}
-
 } // namespace telar::app

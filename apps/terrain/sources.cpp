@@ -2,53 +2,12 @@
 
 #include "../common/maps.hpp"
 
-#include <telar/geometry/box.hpp>
-
 #include <fmt/format.h>
 
 #include <fstream>
 #include <iomanip>
 
 namespace telar::app {
-namespace {
-
-class Screened final : public GridSource {
-public:
-    Screened(std::unique_ptr<GridSource> source, const Sentinels& sentinels)
-        : source_(std::move(source)), sentinels_(sentinels) {
-        frame = source_->frame;
-        whole = source_->whole;
-    }
-
-    void read(Range rows, void* cells, bool wide) const override {
-        source_->read(rows, cells, wide);
-        const std::size_t count = rows.size() * frame.x.cells;
-        wide ? sentinels_.screen(std::span(static_cast<double*>(cells), count))
-             : sentinels_.screen(std::span(static_cast<float*>(cells), count));
-    }
-
-private:
-    std::unique_ptr<GridSource> source_;
-    const Sentinels& sentinels_;
-};
-
-/// On one turn, which begins after the widest gap if that is over half the globe.
-std::vector<double> unwrapped(std::vector<double> longitudes) {
-    const auto width = [&](double centre) {
-        Box box;
-        std::ranges::for_each(longitudes, [&](double x) {
-            box.include({std::isnan(centre) ? x : turned_towards(x, centre), 0, 0});
-        });
-        return box.side(0);
-    };
-    if (!longitudes.empty() && width(NAN) > 180 && width(longitudes[0]) < 180) {
-        std::ranges::for_each(
-            longitudes, [centre = longitudes[0]](double& x) { x = turned_towards(x, centre); });
-    }
-    return longitudes;
-}
-
-} // namespace
 
 std::vector<Option> SurfaceInput::options() {
     return {
@@ -64,7 +23,7 @@ std::vector<Option> SurfaceInput::options() {
 bool SurfaceInput::is_table() const {
     const std::string extension = io::folded(path_.extension().string());
     if (!std::filesystem::is_regular_file(path_)) {
-        return true;
+        return std::filesystem::exists(path_);
     }
     std::string first;
     std::ifstream(path_) >> std::setw(8) >> first;
@@ -78,7 +37,6 @@ std::vector<Path> SurfaceInput::files() const {
 }
 
 void SurfaceInput::read() {
-    sentinels.declared = numbers_of("--no-data", marks_);
     if (is_table()) {
         refuse_if(band_.has_value(), "--band is for rasters");
         read_table();
@@ -90,11 +48,8 @@ void SurfaceInput::read() {
     refuse_if(file->bands > 1 && !band_,
               fmt::format("{} has {} bands; choose one with --band", path_.string(), file->bands));
     provenance = {*file, "z", file->frame};
-    if (!file->whole.wide) { // A mark is compared in the file's own type.
-        std::ranges::for_each(sentinels.declared,
-                              [](double& mark) { mark = static_cast<float>(mark); });
-    }
-    grid = std::make_unique<Screened>(std::move(file), sentinels);
+    file->gaps.declared = numbers_among(marks_);
+    grid = std::move(file);
     if (!weight_.empty()) {
         grid_weights = io::open_raster(weight_);
         require_same_cells(grid->frame, grid_weights->frame, weight_);
@@ -102,7 +57,7 @@ void SurfaceInput::read() {
 }
 
 void SurfaceInput::read_table() {
-    Sheaf sheaf(path_);
+    Sheaf sheaf(path_, marks_);
     const bool named = sheaf.add_places(coordinates_, false);
     if (!named) {
         sheaf.add_places(coordinates_);
@@ -116,10 +71,11 @@ void SurfaceInput::read_table() {
                   fmt::format("{}: say with --value which column to fit{}{}", path_.string(),
                               names.empty() ? "" : ": ", fmt::join(names, ", ")));
     }
-    provenance.name = value_.empty() ? names[0] : value_;
     const std::size_t value = sheaf.add(value_.empty() ? names : std::vector{value_});
     sheaf.read(!named && value_.empty() && weight_.empty() && coordinates_.empty());
-    sentinels.screen(std::span(sheaf.table.columns[value]));
+    provenance.name = named ? sheaf.name(value) : "z";
+    sheaf.gaps.screen(std::span(sheaf.table.columns[value]));
+    warning_ = sheaf.gaps.warning("--no-data");
     sheaf.require(
         value, [](double z) { return std::isnan(z) || std::abs(z) <= terrain::largest_value; },
         "is too large; if it marks a gap, give it with --no-data");

@@ -16,18 +16,19 @@ public:
 
     std::size_t count() const { return grid ? grid->frame.cells() : z_.size(); }
     terrain::Points points() const { return {x_, places.y, z_, weights_}; }
+    /// Of what has been read so far. It may be empty.
+    std::string warning() const { return grid ? grid->gaps.warning("--no-data") : warning_; }
     const Path& path() const { return path_; }
 
     Provenance provenance;
-    Sentinels sentinels;
-    std::unique_ptr<GridSource> grid, grid_weights;
+    std::unique_ptr<io::RasterFile> grid, grid_weights;
     Places places; ///< As the file has them.
 
 private:
     void read_table();
 
     Path path_;
-    std::string value_, weight_;
+    std::string value_, weight_, warning_;
     std::vector<std::string> coordinates_, marks_;
     std::optional<int> band_;
     std::vector<double> x_, z_, weights_;

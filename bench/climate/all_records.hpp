@@ -18,7 +18,7 @@ struct Observation {
 struct AllRecords {
     static constexpr auto name = "all_records";
     static double cost(Piece piece, Sum<double> errors, In<Observation> records, double) {
-        return 8.0 * piece.area() * errors.columns * records.rows;
+        return 8.0 * piece.area() * static_cast<double>(errors.columns * records.rows);
     }
     TELAR_PORTABLE static void run(Team team, Piece piece, Sum<double> errors,
                                    In<Observation> records, double step) {

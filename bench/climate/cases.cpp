@@ -106,8 +106,9 @@ auto exponents(std::size_t stations, std::size_t steps, double gaps) {
 
 Record all_records(Runtime& runtime, const Settings& settings) {
     const Network network =
-        random_network(18, static_cast<std::size_t>(std::ceil(365 * settings.size)), 0);
+        random_network(18, static_cast<std::size_t>(std::ceil(365 * settings.size)), 0.0);
     std::vector<Observation> records;
+    records.reserve(network.values.size());
     for (const double value : network.values) {
         records.push_back({network.x[records.size() % 18], network.y[records.size() % 18], value,
                            records.size() / 18});

@@ -53,7 +53,7 @@ def grdtrend(setup: Setup) -> None:
     region = ["-R0/5040/0/5040", "-I1", "-r"]
     run(setup, "gmt", "grdmath", *region, *relief.split(), "=", "dem.nc", classic)
     run(setup, "gdal_translate", "dem.nc", "dem.tif")
-    fit = [setup.telar, "terrain", "fit", "--degree", "3"]
+    fit: list[str | Path] = [setup.telar, "terrain", "fit", "--degree", "3"]
     theirs = seconds(setup, "gmt.nc", "gmt", "grdtrend", "dem.nc", "-N10", "-TOUTPUT", classic)
     print(f"grdtrend: {theirs:.2f} s")
     for precision, source, trend in [
@@ -105,7 +105,7 @@ def gdal_grid(setup: Setup) -> None:
         peer = ["gdal_grid", "-a", f"{method}:power={exponent}", "-ot", kind, *window.split()]
         theirs = days * seconds(setup, "gdal.tif", *peer, "day.vrt", "OUTPUT")
         grid = f"--extent 0,4e5,0,4e5 --size {side},{side} --exponent {exponent} --gpus 0"
-        own = [setup.telar, "climate", "map", *grid.split()]
+        own: list[str | Path] = [setup.telar, "climate", "map", *grid.split()]
         own += ["--nearest", str(nearest), "--radius", "1e5"] if nearest else []
         run(setup, *own, "day.csv", "-o", "exact.tif", *([] if nearest else ["--method", "direct"]))
         source = "days.csv" if days > 1 else "day.csv"

@@ -103,9 +103,9 @@ double action_error(const Crew& crew, const matrix::Matrices& input, const matri
     ComplexVector exact(input.size);
     if (request.function == Function::polynomials) {
         const matrix::Coefficients& own = request.polynomials.coefficients[which];
-        std::for_each(own.rbegin(), own.rend(), [&](Scalar a) {
-            exact = sum(1, times_vector(crew, input, exact), a, vector);
-        });
+        for (std::size_t k = own.size(); k-- > 0;) {
+            exact = sum(1, times_vector(crew, input, exact), own[k], vector);
+        }
     } else if (request.function == Function::exp) {
         exact = exponential(crew, input, 1, vector);
     } else {

@@ -159,10 +159,10 @@ void finish_chunk(Loops& loops, Sheet<T> sheet, Chunk<T> chunk, std::size_t firs
                 steps += simd::select(found, V(static_cast<T>(column.steps)), V(0));
             }
             const bool whole = sheet.strip.totals || layer.steps == 1;
-            simd::store_some(
-                &sheet.values(step / runs, cell), count - at,
-                whole ? simd::select(steps == V(static_cast<T>(layer.steps)), total, V(NAN))
-                      : total / steps);
+            simd::store_some(&sheet.values(step / runs, cell), count - at,
+                             whole ? simd::select(steps == V(static_cast<T>(layer.steps)),
+                                                  total * static_cast<T>(layer.share), V(NAN))
+                                   : total / steps);
         }
     });
 }
@@ -180,7 +180,8 @@ struct MapDirectly {
     static constexpr auto name = "weights_apply";
     static double cost(Out<T>, const Strip& strip, const Rule& rule, In<Point>, In<Row>, In<double>,
                        In<Station> stations, auto...) {
-        return pair_flops(rule, strip.summed, sizeof(T) == 4) * strip.cells() * (stations.rows + 4);
+        return pair_flops(rule, strip.summed, sizeof(T) == 4) *
+               static_cast<double>(strip.cells() * (stations.rows + 4));
     }
 
     template <class Loops>

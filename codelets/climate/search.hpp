@@ -127,8 +127,8 @@ struct SearchDirectly {
     static constexpr auto name = "leave_one_out";
     static double cost(InOut<double>, const Trial& trial, const Rule&, In<Station> stations,
                        auto...) {
-        return (200 + (2.0 * trial.summed + 6) * trial.exponents) * trial.stations.size() *
-               (stations.rows + 10);
+        return static_cast<double>(200 + (2 * trial.summed + 6) * trial.exponents) *
+               static_cast<double>(trial.stations.size() * (stations.rows + 10));
     }
 
     template <class Loops>
@@ -142,7 +142,7 @@ struct SearchDirectly {
             Loops::batch_bytes / sizeof(double) / (2 * count + table.columns) / grain;
         const std::size_t most =
             grain * std::clamp<std::size_t>(fit, 1, divide_up(trial.stations.size(), grain));
-        double* memory =
+        auto* memory =
             loops.template workspace<double>((4 + 2 * most) * count + left_out_size(panel, most));
         double* weights = memory + left_out_size(panel, most);
         double* ratios = weights + most * count;

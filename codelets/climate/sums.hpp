@@ -30,6 +30,7 @@ struct Column {
 struct Layer {
     std::uint32_t begin = 0, end = 0;
     double steps = 0; ///< Those without any station too.
+    double share = 1; ///< Of its total, that is its map.
 };
 
 /// Some steps of a network, with the stations that have a value in any.

@@ -13,7 +13,7 @@ using Term = std::array<int, 2>;
 /// T_a·T_b = (T_{a+b} + T_{|a−b|})/2 on each axis.
 struct AssembleGram {
     static constexpr auto name = "gram";
-    static double cost(Out<double> tile, auto...) { return 30.0 * tile.size(); }
+    static double cost(Out<double> tile, auto...) { return static_cast<double>(30 * tile.size()); }
     TELAR_PORTABLE static void run(Team team, Out<double> tile, dense::Place place,
                                    In<double> moments, In<Term> terms, double ridge) {
         team.for_each(tile.size(), [&](std::size_t at) {
@@ -35,7 +35,7 @@ struct AssembleGram {
 /// For some of the points, from their errors and weights.
 struct DesignPoints {
     static constexpr auto name = "design_points";
-    static double cost(Out<double> block, auto...) { return 8.0 * block.size(); }
+    static double cost(Out<double> block, auto...) { return static_cast<double>(8 * block.size()); }
 
     template <class Loops>
     static void run(Loops& loops, Out<double> block, std::size_t first, In<double> x, In<double> y,
@@ -43,7 +43,7 @@ struct DesignPoints {
                     Stretch across, Stretch up) {
         const std::size_t count = block.columns;
         const std::size_t room = simd::padded(count);
-        double* x_table = loops.template workspace<double>((pass.x_terms + pass.y_terms) * room);
+        auto* x_table = loops.template workspace<double>((pass.x_terms + pass.y_terms) * room);
         double* y_table = x_table + pass.x_terms * room;
         loops.template lanes<Lanes>(1, count, [=] TELAR_STEP(std::size_t, std::size_t at) {
             const std::size_t left = count - at;
@@ -80,7 +80,7 @@ struct ReduceRows {
 
     static constexpr auto name = "reduce_rows";
     static double cost(Out<double> triangles, In<double> errors, auto...) {
-        return 2.0 * triangles.columns * errors.size();
+        return static_cast<double>(2 * triangles.columns * errors.size());
     }
 
     TELAR_PORTABLE static void reflect(Lanes* triangle, Column* cells, std::size_t size) {
@@ -164,7 +164,9 @@ struct ReduceRows {
 /// of which `top` is the strip's first.
 struct DesignRows {
     static constexpr auto name = "design_rows";
-    static double cost(Out<double> block, auto...) { return 30.0 * block.size(); }
+    static double cost(Out<double> block, auto...) {
+        return static_cast<double>(30 * block.size());
+    }
     TELAR_PORTABLE static void run(Team team, Out<double> block, std::size_t first,
                                    In<double> triangles, std::size_t size, In<double> table,
                                    std::size_t top, In<Term> terms) {

@@ -124,7 +124,7 @@ struct PointWalk {
 };
 
 inline double point_flops(const Pass& pass, std::size_t count) {
-    return count * (40.0 + pass.terms() * (pass.moments ? 8 : 2));
+    return static_cast<double>(count * (40 + pass.terms() * (pass.moments ? 8 : 2)));
 }
 
 struct SumPoints {

@@ -27,11 +27,11 @@ struct Blocks {
 
     std::size_t rank() const { return x[count - 1].before + x[count - 1].rank; }
     double flops(const Pass& pass) const {
-        const double products = (pass.trend ? 1 : 0) + (pass.loss != Loss::squares ? 1 : 0) +
-                                (pass.project ? 1 : 0) + (pass.moments ? 1 : 0);
-        const double local = 1.0 * y.size * rank() * (x[0].size + y.rank);
-        return 10.0 * y.size * count * x[0].size +
-               products * (local + 1.0 * y.rank * (rank() + pass.y_terms) * pass.x_terms);
+        const std::size_t products = std::ranges::count(
+            std::array{pass.trend, pass.loss != Loss::squares, pass.project, pass.moments}, true);
+        const std::size_t each = y.size * rank() * (x[0].size + y.rank) +
+                                 y.rank * (rank() + pass.y_terms) * pass.x_terms;
+        return static_cast<double>(10 * y.size * count * x[0].size + 2 * products * each);
     }
 };
 
@@ -208,9 +208,8 @@ struct SumStrip {
 
     template <class Loops>
     static void run(Loops& loops, InOut<double> sums, Blocks blocks, Pass pass, Shape shape,
-                    In<std::byte> cells, // NOLINT(performance-unnecessary-value-param)
-                    In<double> weights, In<double> x_tables, In<double> y_tables,
-                    In<double> coefficients) {
+                    In<std::byte> cells, In<double> weights, In<double> x_tables,
+                    In<double> y_tables, In<double> coefficients) {
         Walk walk(loops, {cells, weights, x_tables, y_tables, coefficients}, blocks, pass);
         const Tally tally(loops, walk.tally, walk.tally_room);
         walk.run(shape.columns, shape.wide,
@@ -250,7 +249,7 @@ struct RowExtent {
 struct FindExtents {
     static constexpr auto name = "find_extents";
     static double cost(Out<RowExtent> rows, Shape shape, auto...) {
-        return 20.0 * rows.rows * shape.columns;
+        return static_cast<double>(20 * rows.rows * shape.columns);
     }
     TELAR_PORTABLE static void run(Team team, Out<RowExtent> rows, Shape shape, In<std::byte> cells,
                                    In<double> weights, bool weighted) {

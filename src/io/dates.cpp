@@ -15,6 +15,7 @@ namespace chrono = std::chrono;
 struct Spelt {
     int year = 0, month = 1, day = 1, seconds = 0;
     Date::Detail detail = Date::Detail::day;
+    int zone = 0;      ///< In seconds east of Greenwich.
     bool open = false; ///< The two may have to change places.
 };
 
@@ -29,6 +30,25 @@ int month_of(const std::string& word) {
     const auto* found =
         std::ranges::find_if(names, [&](std::string_view name) { return name.starts_with(word); });
     return static_cast<int>(found - names.begin()) + 1;
+}
+
+/// 2024-Mar, 2024-Mar-05, and the day of the year as in 2024-065.
+std::optional<Spelt> spell_after_year(const std::string& text) {
+    static const std::regex form(R"((\d{4})[- ](?:(\d{3})|([a-z]{3,9})(?:[- ](\d\d?))?))");
+    std::smatch parts;
+    if (!std::regex_match(text, parts, form)) {
+        return std::nullopt;
+    }
+    const chrono::year year(number(parts[1]));
+    const chrono::year_month_day day(chrono::sys_days(year / 1 / 0) +
+                                     chrono::days(number(parts[2])));
+    if (parts[2].matched) {
+        return Spelt{number(parts[1]),
+                     day.year() == year ? static_cast<int>(static_cast<unsigned>(day.month())) : 0,
+                     static_cast<int>(static_cast<unsigned>(day.day()))};
+    }
+    return Spelt{number(parts[1]), month_of(parts[3]), parts[4].matched ? number(parts[4]) : 1, 0,
+                 parts[4].matched ? Date::Detail::day : Date::Detail::month};
 }
 
 std::optional<Spelt> spell_day(const std::string& text) {
@@ -54,6 +74,7 @@ std::optional<Spelt> spell_day(const std::string& text) {
                      parts[1].matched ? number(parts[1]) : 1,
                      0,
                      parts[1].matched ? day : month,
+                     0,
                      parts[1].matched && parts[2] != "."};
     }
     if (std::regex_match(text, parts, named) && !(parts[1].matched && parts[3].matched)) {
@@ -61,10 +82,9 @@ std::optional<Spelt> spell_day(const std::string& text) {
         return Spelt{number(parts[4]), month_of(parts[2]),
                      has_day ? number(parts[1]) + number(parts[3]) : 1, 0, has_day ? day : month};
     }
-    return std::nullopt;
+    return spell_after_year(text);
 }
 
-/// A time in another zone becomes that at Greenwich.
 std::optional<Spelt> spell(const std::string& given) {
     static const std::regex timed(
         R"((.*\d),?[t ] ?(\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)? ?(am|pm)? ?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?)");
@@ -82,8 +102,8 @@ std::optional<Spelt> spell(const std::string& given) {
         number(parts[4]) > 59) {
         return std::nullopt;
     }
-    spelt->seconds =
-        seconds + (parts[6] == "-" ? 1 : -1) * (3600 * number(parts[7]) + 60 * number(parts[8]));
+    spelt->seconds = seconds;
+    spelt->zone = (parts[6] == "-" ? -1 : 1) * (3600 * number(parts[7]) + 60 * number(parts[8]));
     return spelt;
 }
 
@@ -129,6 +149,10 @@ std::vector<Date> parse_dates(std::span<const std::string> texts, const std::fil
     }
     const bool timed =
         std::ranges::any_of(all, [](const Spelt& each) { return each.seconds != 0; });
+    // The local clock says what day it is. Only times of several zones need a common one.
+    const bool zones = timed && std::ranges::any_of(all, [&](const Spelt& each) {
+                           return each.zone != all[0].zone;
+                       });
     std::vector<Date> dates;
     for (Spelt& each : all) {
         const std::size_t at = dates.size();
@@ -143,8 +167,9 @@ std::vector<Date> parse_dates(std::span<const std::string> texts, const std::fil
                                            excerpt(texts[at]), excerpt(texts[0]))
                              : "the calendar has no " + excerpt(texts[at]));
         }
-        dates.push_back({chrono::sys_days(day) + chrono::seconds(each.seconds),
-                         timed ? Date::Detail::time : each.detail});
+        dates.push_back(
+            {chrono::sys_days(day) + chrono::seconds(each.seconds - (zones ? each.zone : 0)),
+             timed ? Date::Detail::time : each.detail});
     }
     return dates;
 }

@@ -10,7 +10,8 @@ io_modules = {
                  'cairo/curves.cpp', 'cairo/projection.cpp', 'cairo/snapshot.cpp'),
   'hdf5': files('hdf5/library.cpp', 'hdf5/read.cpp', 'hdf5/write.cpp'),
 }
-sources += files('array.cpp', 'array/matrix_market.cpp', 'array/npy.cpp', 'dates.cpp', 'raster_text.cpp')
+sources += files('array.cpp', 'array/matrix_market.cpp', 'array/npy.cpp', 'dates.cpp', 'gaps.cpp',
+                 'raster_text.cpp')
 sources += files('bytes.cpp', 'descriptor.cpp', 'records.cpp', 'spill_file.cpp')
 sources += files('bodies.cpp', 'bodies/binary_file.cpp', 'bodies/checks.cpp', 'bodies/csv.cpp',
                  'bodies/gadget.cpp', 'bodies/gadget_binary.cpp', 'bodies/ids.cpp',

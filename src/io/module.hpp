@@ -18,6 +18,7 @@ void* module_function(std::string_view name, const char* function, std::string_v
 struct Projector {
     using Transformer = std::function<void(std::span<Point>)>;
 
+    std::string (*of_code)(int code);
     std::string (*geographic)(const std::string& system);
     std::string (*local)(const std::string& system, double longitude, double latitude);
     bool (*on_the_globe)(const std::string& system);

@@ -73,6 +73,10 @@ Box outline(const Raster& raster, const std::string& to) {
 
 } // namespace
 
+std::string system_of_code(int code) {
+    return projector().of_code(code);
+}
+
 std::string geographic_system(const std::string& system) {
     return projector().geographic(system);
 }

@@ -10,6 +10,9 @@
 
 namespace telar::io {
 
+/// That with a code of the EPSG.
+std::string system_of_code(int code);
+
 /// Longitude and latitude on the datum of a system, or on WGS 84 if it is empty.
 std::string geographic_system(const std::string& system);
 

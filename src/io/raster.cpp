@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ostream>
 
 namespace telar::io {
 
@@ -39,6 +40,14 @@ GridSink writing_back(const Descriptor& file, const RasterPlan& plan, const Grid
             waiting = 0;
         }
     };
+}
+
+/// GDAL would show the statistics and the overviews of the file that was there before.
+void forget_derived(const fs::path& path) {
+    for (const char* ending : {".aux.xml", ".ovr"}) {
+        std::error_code absent;
+        fs::remove(fs::path(path) += ending, absent);
+    }
 }
 
 std::vector<double> ascending_edges(const Ruler& ruler) {
@@ -89,18 +98,27 @@ void check_grids() {
     grid_writer();
 }
 
+void check_frame(const fs::path& name, const Frame& frame) {
+    const auto& [x, y] = frame;
+    if (std::max(x.cells, y.cells) > raster_side_limit || frame.cells() > raster_cell_limit ||
+        frame.cells() == 0) {
+        fail_at(name, 0,
+                fmt::format("{} × {} cells are none, or more than the limit of {}, or {} a side",
+                            x.cells, y.cells, raster_cell_limit, raster_side_limit));
+    }
+}
+
 void check_raster(const fs::path& path, const RasterPlan& plan) {
     const std::string extension = extension_of(path);
     const auto require = [&](bool holds, std::string_view cause) {
-        holds ? void() : fail_at(path, 0, cause);
+        if (!holds) {
+            fail_at(path, 0, cause);
+        }
     };
     const auto& [x, y] = plan.frame;
     require(names_grid(path) || extension == ".asc" || extension == ".csv",
             "a grid is written as .tif, .nc, .asc or .csv");
-    require(std::max(x.cells, y.cells) <= raster_side_limit &&
-                plan.frame.cells() <= raster_cell_limit,
-            fmt::format("{} × {} cells are more than the limit of {}, or {} a side", x.cells,
-                        y.cells, raster_cell_limit, raster_side_limit));
+    check_frame(path, plan.frame);
     require(extension != ".asc" ||
                 (plan.bands.size() == 1 && std::abs(std::abs(y.step / x.step) - 1) < 1e-9),
             "an ESRI ASCII grid holds one map, of square cells; write .tif or .nc");
@@ -123,6 +141,7 @@ void check_raster(const fs::path& path, const RasterPlan& plan) {
 
 void write_raster(const fs::path& path, const RasterPlan& plan, const Producer& produce) {
     check_raster(path, plan);
+    const bool replaces = fs::exists(path);
     if (!names_grid(path)) {
         std::vector<double> values(plan.frame.cells() * plan.bands.size());
         produce([&](std::size_t layer, Range rows, Cells cells) {
@@ -134,11 +153,16 @@ void write_raster(const fs::path& path, const RasterPlan& plan, const Producer& 
             (extension_of(path) == ".asc" ? write_esri_ascii : write_cell_table)(stream, plan,
                                                                                  values);
         });
+        // A .prj without a grid belongs to some other file.
+        const fs::path companion = fs::path(path).replace_extension(".prj");
+        if (extension_of(path) == ".asc" && !plan.reference_system.empty() &&
+            (replaces || !fs::exists(companion))) {
+            write_file(companion,
+                       [&](std::ostream& stream) { stream << plan.reference_system << '\n'; });
+        }
+        forget_derived(path);
         return;
     }
-    // Waiting for the disk is most of the time of a large map. It is needed only to protect an
-    // earlier one.
-    const bool replaces = fs::exists(path);
     const auto write = [&](const fs::path& temporary) {
         try {
             const Descriptor file(open(temporary.c_str(), O_RDONLY | O_CLOEXEC), temporary);
@@ -151,7 +175,10 @@ void write_raster(const fs::path& path, const RasterPlan& plan, const Producer& 
             throw Error(path.string() + ": cannot write: " + error.what());
         }
     };
+    // Waiting for the disk is most of the time of a large map. It is needed only to protect an
+    // earlier one.
     write_file_by_name(path, write, replaces);
+    forget_derived(path);
 }
 
 void write_grid(const fs::path& path, const NodeGrid& grid) {
@@ -167,22 +194,25 @@ void write_grid(const fs::path& path, const NodeGrid& grid) {
         return Ruler{nodes.size(), (backwards ? nodes.back() : nodes.front()) - step / 2, step};
     };
     const bool from_north = extension_of(path) != ".nc";
-    write_raster(
-        path,
-        {{ruler(grid.x, false), ruler(grid.y, from_north)}, grid.bands, grid.reference_system},
-        [&](const GridSink& sink) {
-            std::vector<double> line(grid.x.size());
-            for (std::size_t band = 0; band < bands; ++band) {
-                for (std::size_t row = 0; row < grid.y.size(); ++row) {
-                    const std::size_t first =
-                        (from_north ? grid.y.size() - 1 - row : row) * line.size();
-                    std::ranges::generate(line, [&, at = first]() mutable {
-                        return grid.values[at++ * bands + band];
-                    });
-                    sink(band, {row, row + 1}, {line.data(), true});
-                }
-            }
-        });
+    write_raster(path,
+                 {{ruler(grid.x, false), ruler(grid.y, from_north)},
+                  grid.bands,
+                  grid.reference_system,
+                  false,
+                  "m"},
+                 [&](const GridSink& sink) {
+                     std::vector<double> line(grid.x.size());
+                     for (std::size_t band = 0; band < bands; ++band) {
+                         for (std::size_t row = 0; row < grid.y.size(); ++row) {
+                             const std::size_t first =
+                                 (from_north ? grid.y.size() - 1 - row : row) * line.size();
+                             std::ranges::generate(line, [&, at = first]() mutable {
+                                 return grid.values[at++ * bands + band];
+                             });
+                             sink(band, {row, row + 1}, {line.data(), true});
+                         }
+                     }
+                 });
 }
 
 } // namespace telar::io

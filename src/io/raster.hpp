@@ -1,6 +1,7 @@
 #pragma once
 
 #include <telar/geometry/frame.hpp>
+#include <telar/io/gaps.hpp>
 
 #include <filesystem>
 #include <memory>
@@ -24,6 +25,7 @@ struct Georeference {
 /// One band of an open file, in the file's order, with its scale and offset applied.
 struct RasterFile : GridSource, Georeference {
     std::size_t bands = 1;
+    Gaps gaps; ///< Beside the file's own mark. They are in its stored numbers, before any scale.
 };
 
 /// A local file. Throws InputError for a bad or rotated grid, and Error if the GDAL module is
@@ -49,8 +51,9 @@ struct Band {
 struct RasterPlan {
     Frame frame;
     std::vector<Band> bands;
-    std::string reference_system{}; ///< As well-known text, as EPSG:CODE, or empty.
+    std::string reference_system{}; ///< As well-known text, or empty.
     bool geographic = false;        ///< Without a system, this stands for WGS 84.
+    std::string coordinate_unit{};  ///< Of a plane without a system.
     bool single = false;            ///< Floats, and not doubles.
     /// If set, the bands are this one quantity at several times, and these are when each begins and
     /// ends, in days from 1970.
@@ -58,6 +61,9 @@ struct RasterPlan {
     std::vector<std::array<double, 2>> times{};
     std::vector<std::pair<std::string, std::string>> notes{};
 };
+
+/// Throws InputError if it has no cell, or more than the limits.
+void check_frame(const std::filesystem::path& name, const Frame& frame);
 
 /// Throws InputError unless the extension is .tif, .tiff, .nc, .asc or .csv, and can hold the plan.
 void check_raster(const std::filesystem::path& path, const RasterPlan& plan);

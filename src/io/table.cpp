@@ -195,7 +195,10 @@ private:
         }
         constexpr std::array<std::string_view, 4> gaps{"", "na", "n/a", "#n/a"};
         const bool missing =
-            number ? std::isnan(*number) : std::ranges::count(gaps, folded(field)) != 0;
+            number ? std::isnan(*number)
+                   : std::ranges::count(gaps, folded(field)) +
+                             std::ranges::count(columns_[column].gap_words, folded(field)) !=
+                         0;
         if (missing && allow_nan_) {
             return std::numeric_limits<double>::quiet_NaN();
         }
@@ -229,7 +232,8 @@ Table read_whole_table(Lines lines, std::span<const Column> columns) {
     for (std::size_t at = 0; at < header.width; ++at) {
         if (!header.names[at].empty() &&
             std::ranges::count(std::span(header.positions).first(columns.size()), at) == 0) {
-            all.push_back({{others.emplace_back(header.names[at])}});
+            all.push_back({.names = {others.emplace_back(header.names[at])},
+                           .gap_words = columns[0].gap_words});
             header.positions.push_back(at);
         }
     }

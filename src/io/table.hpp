@@ -19,6 +19,8 @@ struct Column {
     std::string_view unit_words{};  ///< More units to know in this file, as for `is_among`.
     /// If set, it is given each field, which need not be a number, and no values are kept.
     std::function<void(std::string_view)> take_text{};
+    std::span<const std::string>
+        gap_words{}; ///< More fields that stand for no value, in lower case.
 };
 
 struct Table {
@@ -36,7 +38,8 @@ Table read_table(const std::filesystem::path& path, std::span<const Column> colu
                  bool allow_nan = false);
 Table read_table(Lines lines, std::span<const Column> columns, bool allow_nan = false);
 
-/// The same with gaps, and with all other columns that have a name as numbers too.
+/// The same with gaps, and with all other columns that have a name as numbers too. They share
+/// the first column's words for gaps.
 Table read_whole_table(Lines lines, std::span<const Column> columns);
 
 /// The first so many numbers of each line, for a file without a header. None if it has one.

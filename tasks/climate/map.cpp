@@ -111,6 +111,9 @@ private:
                 Stack<T>& stack = stacks_.emplace_back(
                     Stack<T>{{own.begin(), own.end()}, ground_.rule, Table(ground_, steps), {}});
                 stack.rule.exponent = exponent;
+                for (std::size_t at = 0; at < own.size() && totals_; ++at) {
+                    stack.table.layers[at].share = 1 / periods[own[at]].years;
+                }
                 if (!stack.table.stations.empty()) {
                     stack.tiles = stack.table.template in_tiles<T>(runtime_);
                 }
@@ -123,8 +126,8 @@ private:
         if (stack.table.stations.empty()) {
             return std::nullopt;
         }
-        const Tile<T> values(runtime_, stack.periods.size(), strip.cells(),
-                             static_cast<int>(tasks_++ % plan_.grain.ranks));
+        Tile<T> values(runtime_, stack.periods.size(), strip.cells(),
+                       static_cast<int>(tasks_++ % plan_.grain.ranks));
         const auto as = [&]<class Codelet>(Codelet, const auto&... more) {
             runtime_.submit<Codelet>(
                 plan_.grain.hints(-static_cast<int>(tasks_ % (1U << 30))), values, more..., strip,
@@ -191,7 +194,7 @@ private:
             size += range.side(0);
         }
         // The rounding of the result itself is no fault of the method.
-        const double found = values[cell] * (strip.totals ? 1 : steps);
+        const double found = values[cell] * (strip.totals ? 1 / layer.share : steps);
         const double error =
             std::max(0.0, std::abs(found - total) -
                               std::numeric_limits<T>::epsilon() * std::abs(total)) /

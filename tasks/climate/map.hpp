@@ -12,6 +12,7 @@ namespace telar::climate {
 struct Period {
     Steps steps;
     double exponent = 2;
+    double years = 1; ///< Its total is divided by this.
 };
 
 struct MapOptions {

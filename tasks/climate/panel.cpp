@@ -148,7 +148,9 @@ private:
             for (std::size_t at = 0; at < count_; ++at) {
                 if (!std::isnan(values[at])) {
                     all.add(offsets_[at], centred[at]);
-                    ground_.rule.leave_out ? site(at).add(offsets_[at], centred[at]) : void();
+                    if (ground_.rule.leave_out) {
+                        site(at).add(offsets_[at], centred[at]);
+                    }
                 }
             }
             if (ground_.rule.leave_out) {

@@ -102,6 +102,16 @@ bool takes_single(const Ground& ground, std::span<const Period> periods, const F
            (asked == options.knobs.end() || asked->second == "single");
 }
 
+void check(std::span<const Period> periods, const MapOptions& options) {
+    if (periods.empty()) {
+        throw InputError("there is no period to map");
+    }
+    const bool tolerable = options.tolerance >= 1e-14 && options.tolerance <= 0.1;
+    if (!tolerable) {
+        throw InputError("the tolerance must be from 1e-14 to 0.1");
+    }
+}
+
 } // namespace
 
 FarField Plan::field_for(double exponent) const {
@@ -112,19 +122,13 @@ FarField Plan::field_for(double exponent) const {
 
 Plan make_plan(const Grain& grain, const Ground& ground, std::span<const Period> periods,
                const Frame* frame, std::size_t cells, const MapOptions& options) {
-    if (periods.empty()) {
-        throw InputError("there is no period to map");
-    }
-    const bool tolerable = options.tolerance >= 1e-14 && options.tolerance <= 0.1;
-    if (!tolerable) {
-        throw InputError("the tolerance must be from 1e-14 to 0.1");
-    }
+    check(periods, options);
     std::size_t longest = 0;
     double steps = 0;
     Rule rule = ground.rule;
     rule.exponent = 0;
     for (const Period& period : periods) {
-        check(ground.network, period.steps, period.exponent);
+        climate::check(ground.network, period.steps, period.exponent);
         rule.exponent = std::max(rule.exponent, period.exponent);
         longest = std::max(longest, period.steps.size());
         steps += static_cast<double>(period.steps.size());
@@ -140,7 +144,7 @@ Plan make_plan(const Grain& grain, const Ground& ground, std::span<const Period>
               {frame ? *frame : Frame(), ground.projection},
               0,
               options.tolerance,
-              frame && takes_single(ground, periods, *frame, options)};
+              frame != nullptr && takes_single(ground, periods, *frame, options)};
     const double pair = pair_flops(rule, static_cast<std::size_t>(columns / panels), plan.single);
     const double direct =
         panels * pair * static_cast<double>(cells) *

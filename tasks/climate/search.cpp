@@ -35,12 +35,7 @@ std::vector<Part> parts_of(std::span<const Steps> groups, std::size_t most) {
     return parts;
 }
 
-/// `place(group, exponent, station)` is where the errors go. Unless they are `apart`, all are the
-/// first station's.
-void leave_out(Runtime& runtime, const Network& network, std::span<const Steps> groups,
-               const Scan& scan, const Weighting& weighting, bool apart,
-               const std::function<Errors&(std::size_t, std::size_t, std::size_t)>& place) {
-    const Ground ground(Crew(runtime), network, weighting, true);
+void check_scan(const Network& network, std::span<const Steps> groups, const Scan& scan) {
     if (scan.count == 0 || scan.count > scan_limit || scan.step < 0) {
         throw InputError(fmt::format("a search takes 1 to {} ascending exponents", scan_limit));
     }
@@ -48,6 +43,15 @@ void leave_out(Runtime& runtime, const Network& network, std::span<const Steps> 
         check(network, steps, scan[0]);
         check(network, steps, scan[scan.count - 1]);
     }
+}
+
+/// `place(group, exponent, station)` is where the errors go. Unless they are `apart`, all are the
+/// first station's.
+void leave_out(Runtime& runtime, const Network& network, std::span<const Steps> groups,
+               const Scan& scan, const Weighting& weighting, bool apart,
+               const std::function<Errors&(std::size_t, std::size_t, std::size_t)>& place) {
+    const Ground ground(Crew(runtime), network, weighting, true);
+    check_scan(network, groups, scan);
     // Each exponent is several launches, which a card makes up for only with many stations.
     const Grain grain =
         ground.near || network.stations() < 1000 ? Grain(runtime).on_cores() : Grain(runtime);

@@ -21,7 +21,8 @@ public:
           times_(dense::number<T>(times.real(), times.imag())), reader_(reader), values_(values),
           size_(input.size), area_(size_ * size_) {}
 
-    void run() {
+    /// Whether some matrix may be ill conditioned.
+    bool run() {
         const bool batch = input_.count > 1 && size_ > 0 && size_ <= largest_in_batch;
         // The layout refuses a job that is too large.
         layout_for(grain_, {size_, Symmetry::symmetric, dense::is_complex<T>}, request_);
@@ -36,6 +37,7 @@ public:
         for (std::size_t index = 0; index < input_.count && !batch; ++index) {
             alone(index);
         }
+        return suspect_;
     }
 
 private:
@@ -91,7 +93,10 @@ private:
         return holds;
     }
 
+    /// The norm of a normal matrix is at most √size times the radius that set the doublings.
     void note(const Summary& summary) {
+        suspect_ = suspect_ || summary.doublings > 16 ||
+                   summary.norm > std::ldexp(30 * std::sqrt(size_), summary.doublings);
         if (summary.products >= values_.summary.products) {
             values_.summary = summary;
         }
@@ -118,8 +123,8 @@ private:
         note(outcome.summary);
     }
 
-    /// Each matrix's own recipe, from the norms of A² and A⁴; and the largest norm.
-    std::pair<std::vector<Recipe>, double> survey() const {
+    /// Each matrix's own recipe, from the norms of A² and A⁴; and its norm.
+    std::pair<std::vector<Recipe>, std::vector<double>> survey() const {
         const bool series = request_.function != Function::polynomials;
         std::vector<Recipe> recipes(input_.count);
         std::vector<double> norms(input_.count);
@@ -166,7 +171,7 @@ private:
             throw InputError(fmt::format("the norm of matrix {} is above the limit of {:g}",
                                          largest - norms.begin(), norm_limit));
         }
-        return {recipes, *largest};
+        return {recipes, norms};
     }
 
     struct Batch {
@@ -187,7 +192,9 @@ private:
     /// Matrices with one recipe share a tile. The copies to a card would take longer than the
     /// cores need for all the work.
     void in_batches() {
-        const auto [recipes, norm] = survey();
+        std::vector<Recipe> recipes;
+        std::vector<double> norms;
+        std::tie(recipes, norms) = survey();
         std::map<Recipe, std::vector<std::size_t>> groups;
         for (std::size_t index = 0; index < input_.count; ++index) {
             groups[recipes[index]].push_back(index);
@@ -197,9 +204,12 @@ private:
         std::deque<Batch> pending;
         std::size_t batches = 0;
         for (const auto& [recipe, members] : groups) {
-            const Program program = request_.function == Function::polynomials
-                                        ? Program(request_, norm, SIZE_MAX)
-                                        : Program(request_.function, recipe);
+            const double norm = norms[std::ranges::max(
+                members, {}, [&](std::size_t index) { return norms[index]; })];
+            Program program = request_.function == Function::polynomials
+                                  ? Program(request_, norm, SIZE_MAX)
+                                  : Program(request_.function, recipe);
+            program.summary.norm = norm;
             note(program.summary);
             for (std::size_t first = 0; first < members.size(); first += depth) {
                 const auto own =
@@ -241,7 +251,39 @@ private:
     int reader_;
     Values& values_;
     std::size_t size_, area_;
+    bool suspect_ = false;
 };
+
+/// Each entry moves up or down by an ulp or two, and its image across the diagonal with it.
+Buffer<double> shaken(const Matrices& matrices) {
+    Buffer<double> numbers(matrices.numbers.size());
+    const std::size_t parts = matrices.complex ? 2 : 1;
+    for (std::size_t at = 0; at < numbers.size(); ++at) {
+        const std::size_t row = at / parts / matrices.size % matrices.size + 1;
+        const std::size_t column = at / parts % matrices.size + 1;
+        const bool up =
+            (row * column + row * row * row + column * column * column) * 0x9e3779b97f4a7c15 >>
+                63 !=
+            0;
+        numbers[at] = matrices.numbers[at] * (up ? 1 + 0x1p-52 : 1 - 0x1p-52);
+    }
+    return numbers;
+}
+
+double largest_change(const Values& values, const Values& other, std::size_t size) {
+    const std::size_t each = size * size * (values.complex ? 2 : 1);
+    double largest = 0;
+    for (std::size_t first = 0; first < values.numbers.size(); first += each) {
+        double change = 0;
+        double entry = 0;
+        for (std::size_t at = first; at < first + each; ++at) {
+            change = std::max(change, std::abs(values.numbers[at] - other.numbers[at]));
+            entry = std::max(entry, std::abs(values.numbers[at]));
+        }
+        largest = std::max(largest, change / std::max(entry, 1e-300));
+    }
+    return largest;
+}
 
 } // namespace
 
@@ -257,10 +299,19 @@ Values apply(Runtime& runtime, const Matrices& matrices, const Request& request,
     }
     Values values{
         {}, matrices.complex || times.imag() != 0 || !request.has_real_coefficients(), {}};
-    if (values.complex) {
-        Job<Complex>(runtime, matrices, request, times, reader, values).run();
-    } else {
-        Job<double>(runtime, matrices, request, times, reader, values).run();
+    const auto run = [&](const Matrices& input, Values& output) {
+        return output.complex ? Job<Complex>(runtime, input, request, times, reader, output).run()
+                              : Job<double>(runtime, input, request, times, reader, output).run();
+    };
+    if (run(matrices, values) && request.function != Function::polynomials) {
+        const Buffer<double> numbers = shaken(matrices);
+        Values other{{}, values.complex, {}};
+        try {
+            run({numbers, matrices.size, matrices.count, matrices.complex}, other);
+            values.sensitivity = largest_change(values, other, matrices.size);
+        } catch (const NumericalError&) {
+            values.sensitivity = INFINITY;
+        }
     }
     return values;
 }

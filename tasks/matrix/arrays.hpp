@@ -21,6 +21,9 @@ struct Values {
     Buffer<double> numbers;
     bool complex = false; ///< If the input, the factor or a coefficient is.
     Summary summary;      ///< Of the matrix that took the most products.
+    /// How far the results of exp, cos or sin moved, against their largest entry, when the input's
+    /// last digits were changed. That is tried only if a matrix is very large, or far from normal.
+    std::optional<double> sensitivity{};
 };
 
 /// The request's function of `times`·M, for each matrix M. Exact symmetry is found, and halves the

@@ -18,13 +18,6 @@ tuning::Settings among(tuning::Settings knobs, bool of_layout) {
     return knobs;
 }
 
-template <class T>
-Matrix<T> blend_of(Runtime& runtime, const Matrix<T>& matrix, const Blend& blend) {
-    Plan plan;
-    plan.results = {blend};
-    return execute<T>(runtime, plan, {matrix})[0];
-}
-
 /// Estimates the norms of the powers of A² from what they do to a few random vectors, for as long
 /// as that may save a product or an error.
 template <class T>
@@ -118,14 +111,13 @@ Program::Program(Function function, Recipe recipe, Scalar shift) {
     // So many plain squarings lose under three digits.
     const bool careful = function == Function::exp && recipe.doublings > 8;
     careful_squarings_ = careful ? recipe.doublings : 0;
-    factor_ = careful ? std::exp(shift) : 1;
     plan_ = function == Function::exp ? plan_exponential(recipe, shift, careful)
                                       : plan_cosine_and_sine(recipe, function);
     summary = {{{"method", "taylor"}},
                1 + plan_.products() + careful_squarings_,
                recipe.order,
                recipe.doublings};
-    if (function != Function::exp && summary.sensitivity() > 0.01) {
+    if (function != Function::exp && recipe.doublings > 45) {
         throw NumericalError(
             fmt::format("at a norm of about {:.0e}, rounding leaves no digit of a cosine or a sine",
                         std::ldexp(2, recipe.doublings)));
@@ -140,8 +132,7 @@ std::vector<Matrix<T>> Program::submit(Runtime& runtime, std::vector<Matrix<T>> 
     }
     std::vector<Matrix<T>> results = execute(runtime, plan_, inputs);
     if (careful_squarings_ > 0) {
-        results[0] = blend_of(runtime, square_carefully(runtime, results[0], careful_squarings_),
-                              factor_ * Plan::input(0));
+        results[0] = square_carefully(runtime, results[0], careful_squarings_);
     }
     return results;
 }
@@ -187,7 +178,9 @@ Outcome<T> evaluate(Runtime& runtime, const Matrix<T>& matrix, const Request& re
                                  ? shift_for(measures, layout.rows)
                                  : 0;
         if (shift != 0.0) {
-            inputs[0] = blend_of(runtime, matrix, Plan::input(0) - shift * identity);
+            Plan shifted;
+            shifted.results = {Plan::input(0) - shift * identity};
+            inputs = execute(runtime, shifted, inputs);
         }
         inputs.emplace_back(runtime, layout);
         dense::multiply(runtime, inputs[1], inputs[0], inputs[0]);
@@ -204,6 +197,7 @@ Outcome<T> evaluate(Runtime& runtime, const Matrix<T>& matrix, const Request& re
     for (const Matrix<T>& result : outcome.results) {
         require_no_overflow(runtime, result);
     }
+    outcome.summary.norm = measures.norm;
     outcome.summary.choices["layout"] = layout.describe();
     outcome.summary.choices["symmetry"] =
         std::array{"none", "symmetric", "hermitian"}[static_cast<int>(layout.symmetry)];

@@ -27,8 +27,7 @@ struct Summary {
     std::size_t products = 0;
     int order = 0, doublings = 0; ///< Of exp, cos and sin.
 
-    /// How far rounding the input alone may move those, relative to their norm.
-    double sensitivity() const { return std::ldexp(1, doublings - 52); }
+    double norm = 0; ///< Frobenius's, of the matrix.
 };
 
 template <class T>
@@ -68,7 +67,6 @@ public:
 private:
     Plan plan_;
     int careful_squarings_ = 0;
-    Scalar factor_ = 1;
 };
 
 /// Throws NumericalError if the matrix is not finite.

@@ -6,7 +6,8 @@ namespace telar::matrix {
 
 Blend operator+(Blend a, const Blend& b) {
     for (const auto& [value, weight] : b.terms) {
-        if ((a.terms[value] += weight) == 0.0) {
+        a.terms[value] += weight;
+        if (a.terms[value] == 0.0) {
             a.terms.erase(value);
         }
     }

@@ -13,7 +13,7 @@ struct Scheme {
 
 // The error is the backward one. Orders 15 and 21 have a few more terms, which are not Taylor's.
 constexpr std::array<Scheme, 5> exponential{
-    {{2, 1, 2.58e-8}, {4, 2, 3.39e-4}, {8, 3, 0.0499}, {15, 4, 0.6925}, {21, 5, 1.682}}};
+    {{2, 1, 2.58e-8}, {4, 2, 3.39e-4}, {8, 3, 0.0499}, {15, 4, 0.692}, {21, 5, 1.682}}};
 // The error is the first term left out.
 constexpr std::array<Scheme, 5> cosine{
     {{2, 1, 2.27e-4}, {4, 2, 6.56e-3}, {8, 3, 0.1149}, {16, 4, 0.981}, {24, 5, 2.55}}};
@@ -116,16 +116,21 @@ Plan plan_exponential(Recipe recipe, Scalar shift, bool unfinished) {
     Plan plan(2);
     const double scale = std::ldexp(1, -recipe.doublings);
     Powers x(plan, {scale * Plan::input(0), scale * scale * Plan::input(1)});
-    const Blend constant = unfinished ? Blend() : identity;
-    const Scalar factor = unfinished ? 1 : std::exp(scale * shift);
+    const Scalar small = scale * shift;
+    const Scalar factor = std::exp(small);
+    // factor − 1, with its digits.
+    const Scalar less_one(std::expm1(small.real()) * std::cos(small.imag()) -
+                              2 * std::pow(std::sin(small.imag() / 2), 2),
+                          factor.imag());
+    const Blend constant = (unfinished ? less_one : factor) * identity;
     Blend value;
     if (recipe.order > 8) {
         const auto [left, right, added] = recipe.order == 15 ? order_15(x) : order_21(x);
-        value = plan.multiply(factor * left, right, factor * (added + constant));
+        value = plan.multiply(factor * left, right, factor * added + constant);
     } else {
         Coefficients series = taylor(recipe.order, 0, 1, 1);
-        series[0] = unfinished ? 0 : 1;
-        value = factor * polynomial(x, series, 1);
+        series[0] = 0;
+        value = factor * polynomial(x, series, 1) + constant;
     }
     for (int doubling = 0; doubling < (unfinished ? 0 : recipe.doublings); ++doubling) {
         value = plan.multiply(value, value);

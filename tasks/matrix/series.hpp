@@ -47,7 +47,7 @@ Recipe choose_recipe(Function function, const Growth& growth);
 
 // Both plans take A and A² as their inputs.
 
-/// exp(A + `shift`), or, if it is `unfinished`, exp(A/2^q) − I.
+/// exp(A + `shift`), or, if it is `unfinished`, its 2^q-th root less I.
 Plan plan_exponential(Recipe recipe, Scalar shift, bool unfinished);
 Plan plan_cosine_and_sine(Recipe recipe, Function function);
 

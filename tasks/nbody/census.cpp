@@ -1,4 +1,5 @@
 #include <telar/runtime/error.hpp>
+#include <telar/tasks/blocks/median.hpp>
 #include <telar/tasks/nbody/census.hpp>
 
 #include <fmt/format.h>
@@ -64,12 +65,6 @@ Totals survey(const Bodies& bodies, const Crew& crew) {
         return Totals{a.box, a.mass + b.mass, std::min(a.lightest, b.lightest),
                       std::max(a.heaviest, b.heaviest), a.massless + b.massless};
     });
-}
-
-double median(std::vector<double>& values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
 }
 
 } // namespace

@@ -54,9 +54,12 @@ std::vector<double> mix_of(const Local& local, const double* rows, std::size_t t
                                         more,
                                         terms,
                                         local.size});
-        const auto last = std::find_if(mix.rbegin(), mix.rend(),
-                                       [&](double each) { return std::abs(each) > noise; });
-        rank = std::max(rank, divide_up(mix.rend() - last, terms));
+        for (std::size_t row = done; row < done + more; ++row) {
+            const auto matters = [&](double each) { return std::abs(each) > noise; };
+            rank = std::ranges::any_of(std::span(mix).subspan(row * terms, terms), matters)
+                       ? row + 1
+                       : rank;
+        }
     }
     mix.resize(rank * terms);
     return mix;

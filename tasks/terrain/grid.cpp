@@ -80,8 +80,8 @@ std::array<Range, 2> whole(const Frame& frame) {
 class GridData::Cells final : public Samples {
 public:
     Cells(Runtime& runtime, const GridSource& values, const GridSource* weights, std::size_t memory)
-        : Samples(runtime, weights != nullptr), values(values), box_(whole(values.frame)),
-          strips(runtime, values.frame, &values, weights, memory) {}
+        : Samples(runtime, weights != nullptr), values(values), weights_(weights),
+          box_(whole(values.frame)), strips(runtime, values.frame, &values, weights, memory) {}
 
     std::optional<Extent> presumed_extent() override {
         box_ = whole(values.frame);
@@ -99,7 +99,7 @@ public:
                                              bad == found.bad_weight
                                                  ? "the weight is negative or above 1e30"
                                                  : "the value's size is above 1e30; if it marks no "
-                                                   "data, the file must say so"));
+                                                   "data, as -3.4e38 does, declare it"));
             }
             if (found.count > 0) {
                 count += found.count;
@@ -128,6 +128,13 @@ public:
         for (std::size_t step = 0; step < rows; ++step) {
             const std::size_t row = (rows / 2 + step) % rows;
             values.read({row, row + 1}, line.data(), true);
+            if (weights_) {
+                std::vector<double> trust(line.size());
+                weights_->read({row, row + 1}, trust.data(), true);
+                std::ranges::transform(line, trust, line.begin(), [](double z, double weight) {
+                    return weight > 0 ? z : NAN;
+                });
+            }
             std::vector<double> present;
             std::ranges::copy_if(line, std::back_inserter(present),
                                  [](double z) { return std::abs(z) <= largest_value; });
@@ -216,6 +223,7 @@ private:
         return {count, basis(values.frame.x, box[0]), basis(values.frame.y, box[1])};
     }
 
+    const GridSource* weights_;
     std::array<Range, 2> box_; ///< The columns and the rows that hold all data.
 
 public:

@@ -6,7 +6,7 @@
 namespace telar::terrain {
 namespace {
 
-const Points& checked(const Points& points) {
+Points checked(const Points& points) {
     const std::size_t count = points.z.size();
     if (points.x.size() != count || points.y.size() != count ||
         (!points.weights.empty() && points.weights.size() != count)) {

@@ -4,6 +4,7 @@
 
 #include <telar/codelets/terrain/design.hpp>
 #include <telar/tasks/blocks/dense/factors.hpp>
+#include <telar/tasks/blocks/median.hpp>
 #include <telar/tasks/blocks/replicated.hpp>
 #include <telar/tasks/terrain/model.hpp>
 
@@ -73,8 +74,5 @@ private:
 /// Appends the values with data among those whose index, counted from `first`, a stride divides.
 void thin_out(std::span<const double> values, std::size_t first, std::size_t stride,
               std::vector<double>& kept);
-
-/// NaN if there are none.
-double median(std::vector<double> values);
 
 } // namespace telar::terrain

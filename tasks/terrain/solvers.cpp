@@ -59,10 +59,10 @@ public:
     }
 
     /// Takes the ridge's pull off a projection.
-    static void damp(Vector& projection, double ridge, const Vector& coefficients) {
-        const double constant = projection[0];
-        add(projection, -ridge, coefficients);
-        projection[0] = constant;
+    static void damp(Vector& sums, double ridge, const Vector& trend) {
+        const double constant = sums[0];
+        add(sums, -ridge, trend);
+        sums[0] = constant;
     }
 
     /// `plain` are the sums without a trend, and `left` is Σw·e² with it. `parts` are the data's
@@ -81,8 +81,10 @@ public:
         fit.r2 = own.r2;
         const auto nodes =
             static_cast<double>(std::max<std::size_t>(1, fit.model.x.nodes * fit.model.y.nodes));
-        fit.rounding = 0x1p-51 * (std::sqrt(dot(coefficients, coefficients) / nodes) +
-                                  std::abs(fit.model.level));
+        const double size =
+            std::accumulate(coefficients.begin(), coefficients.end(), 0.0,
+                            [](double sum, double each) { return sum + std::abs(each); });
+        fit.rounding = 0x1p-51 * (size / std::sqrt(nodes) + std::abs(fit.model.level));
         for (std::size_t at = problem_.ridge > 0 ? 0 : parts.size(); at-- > 0;) {
             const std::size_t degree = problem_.terms.degree_of(list[at][0], list[at][1]);
             if (fit.levels.empty() || fit.levels.back().degree != degree) {

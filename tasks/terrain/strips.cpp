@@ -35,7 +35,7 @@ std::vector<Strip> Strips::load(Range indices) {
         const bool wide = sizeof(T) > 1 || (source && source->whole.wide);
         const std::size_t bytes =
             rows.size() * frame_.x.cells * (wide ? sizeof(double) : sizeof(float));
-        const Tile<T> tile(runtime_, source ? bytes / sizeof(T) : 1, 1, owner);
+        Tile<T> tile(runtime_, source ? bytes / sizeof(T) : 1, 1, owner);
         if (source && source->whole.data && source->whole.wide == wide && grain.ranks == 1) {
             detail::lend(tile.storage(), source->whole.from(rows.begin * frame_.x.cells).data);
             return tile;
@@ -75,7 +75,9 @@ void Strips::each(Range rows, const std::function<Later(const Strip&)>& submit) 
         const std::vector<Strip> strips = load({std::min(first, end), std::min(first + wave, end)});
         std::ranges::transform(strips, std::back_inserter(later), submit);
         for (const Later& work : std::exchange(earlier, std::move(later))) {
-            work ? work() : void();
+            if (work) {
+                work();
+            }
         }
         if (streams) {
             runtime_.wait();

@@ -159,14 +159,23 @@ TEST_CASE("long and wide tables give the same steps and periods") {
                "2\";2020;12;31;10\n\"=B, 2\";2021;3;1;20\nC;2021;3;1;-9999\n");
     shop.write("inline.csv", "date,x,y,value\n31 Dec 2020,1,0,0\n31 Dec 2020,-2,0,10\n1 Jan "
                              "2021,1,0,5\n1 Mar 2021,1,0,10\n1 Mar 2021,-2,0,20\n");
+    shop.write("days.csv", "year,day,x,y,value\n2020,366,1,0,0\n2020,366,-2,0,10\n2021,1,1,0,"
+                           "5\n2021,1,-2,0,M\n2021,60,1,0,10\n2021,60,-2,0,20\n");
+    shop.write("pandas.csv", shop.read("wide.csv").substr(4));
     for (const std::string input :
-         {"wide.csv --stations sites.csv", "long.csv --stations sites.csv --missing -9999",
+         {"days.csv --missing m", "pandas.csv --stations sites.csv",
+          "wide.csv --stations sites.csv", "long.csv --stations sites.csv --missing -9999",
           "inline.csv"}) {
         check_rows(shop.values(input), {{2}, {5}, {12}});
         check_rows(shop.values(input + " --period season"), {{3.5}, {12}});
         CHECK_HAS(shop.read("out.csv"), "2021-DJF,'@home,0,0,");
         check_rows(shop.values(input + " --period year --sum"), {{2}, {17}});
     }
+    shop.write(
+        "hours.csv",
+        "date,hour,x,y,value\n2020-01-01,6,1,0,1\n2020-01-01,18,1,0,2\n2021-01-01,6,1,0,7\n");
+    check_rows(shop.values("hours.csv"), {{1}, {2}, {7}});
+    check_rows(shop.values("hours.csv --period month --pool --sum"), {{5}});
     check_rows(shop.values("wide.csv --stations sites.csv --lapse -0.01 --to 2021-01"),
                {{3.4}, {6}});
     CHECK_HAS(shop.telar("climate search long.csv --stations sites.csv --by-station s.csv").output,
@@ -203,6 +212,19 @@ TEST_CASE("grids are written as GeoTIFF and netCDF, with their times, and drawn"
                        "--from 2021-03 -o m.asc")
                 .status == 0);
     check_rows({io::read_raster(shop / "m.asc").values}, {{12.9, NAN}});
+    shop.write("dem.asc",
+               "ncols 2\nnrows 1\nxllcorner -0.5\nyllcorner -0.5\ncellsize 1\n50 -9999\n");
+    const std::string lapse =
+        "climate map wide.csv --stations sites.csv --dem dem.asc --lapse -0.01 -o m.tif";
+    CHECK_HAS(shop.telar(lapse).output, "row 0, column 1 (counted from 0) has -9999");
+    CHECK(shop.telar(lapse + " --missing -9999").status == 0);
+
+    shop.write("degrees.csv", "LAT_DD,LON_DD,t\n36.1,-105,1\n36.2,-104.9,2\n");
+    const std::string degrees = "climate map degrees.csv --coordinates LAT_DD,LON_DD -o m.tif";
+    CHECK_HAS(shop.telar(degrees).output, "great circle");
+    CHECK_HAS(shop.telar(degrees + " --cell-size 100").output, "unit of the coordinates");
+    REQUIRE(shop.telar(degrees + " --epsg 32613").status == 0);
+    CHECK(io::open_raster(shop / "m.tif")->frame.x.edge == doctest::Approx(500'000).epsilon(0.001));
 }
 
 TEST_CASE("bad tables of stations are refused with their lines") {

@@ -78,6 +78,24 @@ TEST_CASE("a raster's trend keeps its place and its gaps, in every format") {
     CHECK(!std::isnan(shop.column("f.csv", "trend")[8]));
 }
 
+TEST_CASE("marks of no data are in a raster's stored numbers, and old companions go") {
+    if (!has_module("gdal")) {
+        return;
+    }
+    const Survey shop;
+    shop.write("raw.asc", "ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n10 -32768 30\n");
+    REQUIRE(
+        shell("cd " + shop.path().string() +
+              " && gdal_translate -q -ot Int16 -a_scale 0.1 -a_srs EPSG:32613 raw.asc scaled.tif")
+            .status == 0);
+    CHECK_HAS(shop.telar("terrain fit scaled.tif --degree 0").output, "--no-data -32768");
+    shop.write("t.asc.aux.xml", "<PAMDataset/>");
+    CHECK_HAS(shop.telar("terrain fit scaled.tif --degree 0 --no-data -32768 -o t.asc").output,
+              "0,1,1,0");
+    CHECK(!std::filesystem::exists(shop / "t.asc.aux.xml"));
+    CHECK_HAS(io::read_raster(shop / "t.asc").reference_system, "UTM zone 13N");
+}
+
 TEST_CASE("points are read with names or without, and across 180°") {
     const Survey shop;
     shop.write("bare.xyz", "0 0 1\n1 0 3\n0 1 4\n1 1 6\n2 2 nan\n");
@@ -93,6 +111,13 @@ TEST_CASE("points are read with names or without, and across 180°") {
     shop.write("at.csv", "lon,lat\n-180,0.5\n");
     REQUIRE(shop.telar("terrain evaluate m.json --points at.csv -o e.csv").status == 0);
     CHECK(shop.column("e.csv", "trend")[0] == doctest::Approx(2.5));
+    shop.write("far.csv", "x (km),y (km),rain\n0,0,1\n900,0,2\n0,900,3\n");
+    CHECK_HAS(shop.telar("terrain fit far.csv --degree 1 --model m.json").output,
+              "3 values of rain");
+    CHECK_HAS(shop.telar("terrain evaluate m.json --points at.csv").output, "is in degrees");
+    shop.write("at.csv", "x_m,y_m\n1,1\n");
+    CHECK_HAS(shop.telar("terrain evaluate m.json --points at.csv").output,
+              "convert them to one unit");
     CHECK_HAS(shop.telar("terrain fit sea.csv --degree 1").output, "which column to fit: depth, w");
     shop.write("bad.csv", "x,y,z,w\n0,0,1,1\n1,,1,-1\n");
     CHECK_HAS(shop.telar("terrain fit bad.csv --degree 0").output, "bad.csv:3: y is missing");

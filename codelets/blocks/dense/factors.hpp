@@ -11,7 +11,9 @@ namespace telar::dense {
 /// is NaN from the first pivot that fails.
 struct FactorTile {
     static constexpr auto name = "potrf";
-    static double cost(InOut<double> tile) { return 1.0 / 3 * tile.size() * tile.rows; }
+    static double cost(InOut<double> tile) {
+        return static_cast<double>(tile.size() * tile.rows) / 3;
+    }
     static void cpu(InOut<double> tile);
     static void cuda(Gpu& gpu, InOut<double> tile);
 };
@@ -19,7 +21,9 @@ struct FactorTile {
 /// B ← B·L⁻ᵀ.
 struct SolveTile {
     static constexpr auto name = "trsm";
-    static double cost(InOut<double> tile, In<double>) { return 1.0 * tile.size() * tile.columns; }
+    static double cost(InOut<double> tile, In<double>) {
+        return static_cast<double>(tile.size() * tile.columns);
+    }
     static void cpu(InOut<double> tile, In<double> triangle);
     static void cuda(Gpu& gpu, InOut<double> tile, In<double> triangle);
 };
@@ -28,7 +32,9 @@ struct SolveTile {
 /// of L holds zeros and keeps them.
 struct Absorb {
     static constexpr auto name = "tsqr";
-    static double cost(InOut<double>, InOut<double> more) { return 3.0 * more.size() * more.rows; }
+    static double cost(InOut<double>, InOut<double> more) {
+        return static_cast<double>(2 * more.size() * more.rows);
+    }
     static void cpu(InOut<double> triangle, InOut<double> more);
     static void cuda(Gpu& gpu, InOut<double> triangle, InOut<double> more);
 };

@@ -1,4 +1,5 @@
 #include <telar/codelets/blocks/dense/openblas.hpp>
+#include <telar/simd/runs.hpp>
 
 namespace telar {
 namespace {
@@ -82,6 +83,20 @@ void blocks(const Band<T>& band) {
 constexpr std::size_t depth = 256;
 constexpr std::size_t height = 96;
 
+/// Points a band at a copy of its B.
+template <class T>
+void copy_rows(Band<T>& band, std::size_t vectors, V<T>* copy) {
+    constexpr std::size_t width = simd::width<V<T>>;
+    for (std::size_t k = 0; k < band.inner; ++k) {
+        for (std::size_t v = 0; v < vectors; ++v) {
+            copy[k * vectors + v] = simd::load_some<V<T>>(band.b + k * band.b_stride + v * width,
+                                                          v + 1 < vectors ? width : band.last, 0);
+        }
+    }
+    band.b = reinterpret_cast<const T*>(copy);
+    band.b_stride = vectors * width;
+}
+
 template <class T>
 void columns_of(Band<T> band, std::size_t columns) {
     constexpr std::size_t width = simd::width<V<T>>;
@@ -98,19 +113,7 @@ void columns_of(Band<T> band, std::size_t columns) {
         part.last = taken - (vectors - 1) * width;
         // A copy has no ragged end to read past, and its rows do not evict each other.
         if (part.last < width || (band.rows > 16 && band.b_stride * sizeof(T) % 512 == 0)) {
-            for (std::size_t k = 0; k < band.inner; ++k) {
-                const T* line = part.b + k * band.b_stride;
-                for (std::size_t v = 0; v < taken / width; ++v) {
-                    copy[k * vectors + v] = simd::load<V<T>>(line + v * width);
-                }
-                if (part.last < width) {
-                    copy[(k + 1) * vectors - 1] = simd::by_lane<V<T>>([&](std::size_t lane) {
-                        return lane < part.last ? line[taken - part.last + lane] : 0;
-                    });
-                }
-            }
-            part.b = reinterpret_cast<const T*>(copy.data());
-            part.b_stride = vectors * width;
+            copy_rows(part, vectors, copy.data());
         }
         unroll<most_vectors>([&](auto index) {
             if (vectors == index + 1) {

@@ -58,7 +58,7 @@ struct MultiplyTiles {
             const std::size_t column = index % (across * side);
             for (std::size_t row = first; row < first + side && row <= column && column < c.rows;
                  ++row) {
-                const T image = mirrored(c(column, row), mirror);
+                const T image = mirrored(c[column * c.columns + row], mirror);
                 c(row, column) = row == column ? 0.5 * (image + c(row, row)) : image;
             }
         });

@@ -110,11 +110,9 @@ private:
             type.empty() || text_at(0, offset_).find('U', magic.size()) != std::string::npos
                 ? types.end()
                 : types.find(type.substr(1));
-        require(
-            found != types.end(),
-            fmt::format(
-                "the entries, of type {}, are not whole, real or complex numbers of up to 64 bits",
-                excerpt(type)));
+        require(found != types.end(), fmt::format("the entries, of type {}, are not whole, real or "
+                                                  "complex numbers; floats must have 32 or 64 bits",
+                                                  excerpt(type)));
         std::tie(widen_, bytes_) = found->second;
         swapped_ = type[0] == '>';
         shape.complex = type[1] == 'c';

@@ -37,6 +37,17 @@ OGRSpatialReference datum_of(const std::string& text) {
     return system;
 }
 
+std::string of_code(int code) {
+    const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
+    OGRSpatialReference system;
+    char* text = nullptr;
+    if (system.importFromEPSG(code) != OGRERR_NONE || system.exportToWkt(&text) != OGRERR_NONE) {
+        throw InputError("there is no reference system EPSG:" + std::to_string(code));
+    }
+    const std::unique_ptr<char, decltype(&VSIFree)> owned(text, VSIFree);
+    return text;
+}
+
 std::string geographic(const std::string& system) {
     const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
     return text_of(datum_of(system));
@@ -82,7 +93,7 @@ Projector::Transformer transformer(const std::string& from, const std::string& t
 } // namespace
 
 const Projector* telar_projector() {
-    static const Projector projector{geographic, local, on_the_globe, same, transformer};
+    static const Projector projector{of_code, geographic, local, on_the_globe, same, transformer};
     return &projector;
 }
 

@@ -21,12 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail_in_gdal(const fs::path& path) {
+[[noreturn]] void fail_in_gdal(const fs::path& path, std::string_view otherwise) {
     const std::string_view cause = CPLGetLastErrorMsg();
-    fail_at(path, 0,
-            fmt::format("cannot read as a raster: {}",
-                        cause.empty() ? "the format is not supported, or the header is damaged"
-                                      : cause));
+    fail_at(path, 0, fmt::format("cannot read as a raster: {}", cause.empty() ? otherwise : cause));
 }
 
 Frame read_frame(const fs::path& path, GDALDataset& dataset) {
@@ -92,7 +89,7 @@ GDALDatasetUniquePtr open(const fs::path& path) {
     GDALDatasetUniquePtr dataset(GDALDataset::Open(
         local_name(path).c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY, gdal_drivers.data()));
     if (!dataset) {
-        fail_in_gdal(path);
+        fail_in_gdal(path, "the format is not supported, or the header is damaged");
     }
     return dataset;
 }
@@ -112,15 +109,9 @@ public:
         if (band < 1 || band > bands) {
             fail_at(path, 0, fmt::format("there is no band {}; the file has {}", band, bands));
         }
-        const std::size_t columns = dataset.GetRasterXSize();
-        const std::size_t rows = dataset.GetRasterYSize();
-        if (columns * rows > raster_cell_limit || std::max(columns, rows) > raster_side_limit) {
-            fail_at(path, 0,
-                    fmt::format("{} × {} cells are more than the limit of {}, or {} a side",
-                                columns, rows, raster_cell_limit, raster_side_limit));
-        }
-        check_text_grid(path, dataset.GetDriverName(), columns * rows);
         frame = read_frame(path, dataset);
+        check_frame(path, frame);
+        check_text_grid(path, dataset.GetDriverName(), frame.cells());
         read_units(dataset, *this);
         reference_system = dataset.GetProjectionRef();
         GDALRasterBand& own = *dataset.GetRasterBand(band_);
@@ -159,7 +150,7 @@ private:
         CPLErrorReset();
         if (band.RasterIO(GF_Read, 0, static_cast<int>(rows.begin), band.GetXSize(), count, data,
                           band.GetXSize(), count, type, 0, 0) != CE_None) {
-            fail_in_gdal(path_);
+            fail_in_gdal(path_, "the file is cut short or damaged");
         }
     }
 
@@ -168,20 +159,9 @@ private:
         const std::span<T> values(cells, rows.size() * frame.x.cells);
         constexpr T missing = std::numeric_limits<T>::quiet_NaN();
         fetch(band, rows, cells, sizeof(T) == 4 ? GDT_Float32 : GDT_Float64);
+        const bool floats = band.GetRasterDataType() == GDT_Float32;
         if (band.GetMaskFlags() == GMF_NODATA) {
-            // The mark is compared in the file's own type. Those near the end of the floats' range
-            // are often written with too few digits.
-            constexpr double end = std::numeric_limits<float>::max();
-            const double given = band.GetNoDataValue();
-            const bool floats = band.GetRasterDataType() == GDT_Float32;
-            const auto mark = static_cast<T>(floats && std::isfinite(given)
-                                                 ? static_cast<float>(std::clamp(given, -end, end))
-                                                 : given);
-            const auto slack =
-                static_cast<T>(std::abs(std::abs(mark) / end - 1) < 1e-4 ? 1e-4 * end : 0);
-            std::ranges::transform(values, cells, [=](T value) {
-                return value == mark || std::abs(value - mark) <= slack ? missing : value;
-            });
+            blank(values, band.GetNoDataValue(), floats);
         } else if (band.GetMaskFlags() != GMF_ALL_VALID) {
             std::vector<GByte> valid(values.size());
             fetch(*band.GetMaskBand(), rows, valid.data(), GDT_Byte);
@@ -189,6 +169,7 @@ private:
                 return mask != 0 ? value : missing;
             });
         }
+        gaps.screen(values, floats);
         if (scale_ != 1 || offset_ != 0) {
             std::ranges::transform(
                 values, cells, [&](T value) { return static_cast<T>(value * scale_ + offset_); });

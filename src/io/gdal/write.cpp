@@ -1,5 +1,6 @@
 #include <telar/io/gdal/drivers.hpp>
 #include <telar/io/module.hpp>
+#include <telar/io/unit.hpp>
 #include <telar/runtime/error.hpp>
 
 #include <cpl_conv.h>
@@ -49,12 +50,7 @@ struct Converter {
 
 OGRSpatialReference system_of(const RasterPlan& plan) {
     OGRSpatialReference system(plan.reference_system.c_str());
-    if (plan.reference_system.starts_with("EPSG:")) {
-        CPLErrorReset();
-        if (system.importFromEPSG(std::atoi(&plan.reference_system[5])) != OGRERR_NONE) {
-            throw InputError("there is no reference system " + plan.reference_system);
-        }
-    } else if (plan.reference_system.empty() && plan.geographic) {
+    if (plan.reference_system.empty() && plan.geographic) {
         system.SetWellKnownGeogCS("WGS84");
     }
     system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
@@ -119,7 +115,7 @@ Dimension add_axis(GDALGroup& root, std::array<const char*, 3> names, const char
     Dimension dimension = root.CreateDimension(names[0], kind, "", nodes.size());
     const auto array = add_array(root, names[0], {dimension}, nodes.data());
     note(*array, "standard_name", names[1]);
-    require(array->SetUnit(names[2]));
+    require(*names[2] == 0 || array->SetUnit(names[2]));
     return dimension;
 }
 
@@ -145,9 +141,12 @@ void write_netcdf(const std::string& name, const RasterPlan& plan, const Produce
     const auto root = file->GetRootGroup();
     const OGRSpatialReference system = system_of(plan);
     const bool degrees = system.IsGeographic() != 0;
-    const char* unit = "m";
-    if (system.IsProjected() != 0 && system.GetLinearUnits() != 1) {
-        unit = std::abs(system.GetLinearUnits() - 0.3048) < 1e-9 ? "ft" : "US_survey_foot";
+    const char* unit =
+        spells(plan.coordinate_unit, Unit::metre) ? "m" : plan.coordinate_unit.c_str();
+    if (system.IsProjected() != 0) {
+        const char* foot =
+            std::abs(system.GetLinearUnits() - 0.3048) < 1e-9 ? "ft" : "US_survey_foot";
+        unit = system.GetLinearUnits() == 1 ? "m" : foot;
     }
     std::vector axes{add_axis(*root,
                               degrees ? std::array{"lat", "latitude", "degrees_north"}
@@ -170,6 +169,11 @@ void write_netcdf(const std::string& name, const RasterPlan& plan, const Produce
         std::ranges::replace_if(
             label, [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; },
             '_');
+        if (std::ranges::count(
+                std::array{"x", "y", "lon", "lat", "time", "time_bounds", "ends", "crs"}, label) >
+            0) {
+            label += "_value";
+        }
         const auto& array = arrays.emplace_back(
             root->CreateMDArray(label, axes, GDALExtendedDataType::Create(type_of(!plan.single))));
         require(array && (own_unit.empty() || array->SetUnit(own_unit)) &&

@@ -50,13 +50,14 @@ void check_products(Runtime& runtime, std::size_t size, Symmetry symmetry,
         symmetry == Symmetry::none ? multiply(runtime, c, a, a, scale, add)
                                    : multiply_by_transpose(runtime, c, a, scale, add);
     }
-    CHECK(wrong_entries(runtime, c, [&](std::size_t row, std::size_t column) {
-              T sum{};
-              for (std::size_t k = 0; k < size; ++k) {
-                  sum = sum - term(row, column, k);
-              }
-              return sum;
-          }) == 0);
+    const auto exact = [&](std::size_t row, std::size_t column) {
+        T sum{};
+        for (std::size_t k = 0; k < size; ++k) {
+            sum = sum - term(row, column, k);
+        }
+        return sum;
+    };
+    CHECK(wrong_entries(runtime, c, exact) == 0);
 }
 
 /// The largest difference between L·Lᵀ and a matrix.
@@ -127,13 +128,14 @@ TEST_SUITE("graphs") {
             });
             rows += count;
         }
-        CHECK(gram_error(qr.finish(), [&](std::size_t i, std::size_t j) {
-                  double sum = 0;
-                  for (std::size_t row = 0; row < rows; ++row) {
-                      sum += entry<double>(row, i, 3) * entry<double>(row, j, 3);
-                  }
-                  return sum;
-              }) < 1e-11);
+        const auto exact = [&](std::size_t i, std::size_t j) {
+            double sum = 0;
+            for (std::size_t row = 0; row < rows; ++row) {
+                sum += entry<double>(row, i, 3) * entry<double>(row, j, 3);
+            }
+            return sum;
+        };
+        CHECK(gram_error(qr.finish(), exact) < 1e-11);
     }
 }
 
@@ -149,9 +151,9 @@ TEST_CASE("thin products of every shape are exact, and write nothing else") {
         const bool turned = trial % 3 == 0;
         const auto filled = [](std::size_t size, std::size_t seed) {
             std::vector<float> numbers(size);
-            std::ranges::generate(numbers, [&, at = std::size_t{0}]() mutable {
-                return entry<float>(0, at++, seed);
-            });
+            for (std::size_t at = 0; at < size; ++at) {
+                numbers[at] = entry<float>(0, at, seed);
+            }
             return numbers;
         };
         const std::vector<float> a = filled(rows * inner, 1);

@@ -22,6 +22,19 @@ std::vector<Period> each_step(const Network& network, double exponent) {
     return periods;
 }
 
+double plain_period(const Network& network, const MapOptions& options, const Period& period,
+                    std::array<double, 3> at) {
+    double sum = 0;
+    double count = 0;
+    for (const std::size_t step : period.steps) {
+        const double value =
+            plain_estimate(network, options.weighting, step, period.exponent, at[0], at[1], at[2]);
+        sum += options.totals || !std::isnan(value) ? value : 0;
+        count += std::isnan(value) ? 0 : 1;
+    }
+    return sum / (options.totals ? 1 : count);
+}
+
 struct Outcome {
     double error = 0; ///< As a share of the range.
     MapSummary summary;
@@ -36,16 +49,11 @@ Outcome compare(Runtime& runtime, const Network& network, const std::vector<Peri
     const GridInMemory dem(frame, {heights.data(), true});
     const bool lapse = options.weighting.lapse != Lapse::none;
     const auto exact = [&](const Period& period, std::size_t cell) {
-        double sum = 0;
-        double count = 0;
-        for (const std::size_t step : period.steps) {
-            const double value = plain_estimate(
-                network, options.weighting, step, period.exponent, frame.x[cell % frame.x.cells],
-                frame.y[cell / frame.x.cells], lapse ? heights[cell] : 0);
-            sum += options.totals || !std::isnan(value) ? value : 0;
-            count += std::isnan(value) ? 0 : 1;
-        }
-        return lapse && std::isnan(heights[cell]) ? NAN : sum / (options.totals ? 1 : count);
+        return lapse && std::isnan(heights[cell])
+                   ? NAN
+                   : plain_period(network, options, period,
+                                  {frame.x[cell % frame.x.cells], frame.y[cell / frame.x.cells],
+                                   heights[cell]});
     };
     Outcome outcome;
     std::size_t cells_given = 0;

@@ -94,6 +94,27 @@ TEST_CASE("the norms of powers, and not the norm, set the products") {
     }
 }
 
+TEST_CASE("the sensitivity is measured where a matrix may be ill conditioned") {
+    Runtime runtime;
+    const auto sensitivity = [&](std::vector<double> entries, std::size_t count) {
+        entries.insert(entries.end(), 4 * (count - 1), 0.5);
+        return apply(runtime, {entries, 2, count}, {}).sensitivity;
+    };
+    for (const std::size_t count : {1, 2}) {
+        CHECK(!sensitivity({1, 2, 3, 4}, count));
+        CHECK(sensitivity({1, 1e8, 0, -1}, count).value_or(1) < 1e-14);
+        CHECK(sensitivity({-1e12, 0, 1e12, -1}, count).value_or(1) < 1e-14);
+        CHECK(sensitivity({-0.48e6, 0.36e6, -0.64e6, 0.48e6}, count) > 1e-7);
+        CHECK(sensitivity({0, 1e12, -1e12, 0}, count) > 1e-6);
+    }
+    std::vector<double> diagonal(201UL * 201);
+    for (std::size_t at = 0; at < diagonal.size(); at += 202) {
+        diagonal[at] = at == 0 ? 600 : -128;
+    }
+    CHECK(function_of(runtime, Function::exp, diagonal)[0] ==
+          doctest::Approx(std::exp(600)).epsilon(1e-12));
+}
+
 TEST_CASE("what is not finite, or overflows, is an error") {
     Runtime runtime;
     CHECK(apply(runtime, {{}, 0}, {}).numbers.empty());

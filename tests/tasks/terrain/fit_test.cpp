@@ -172,6 +172,18 @@ TEST_CASE("a high degree holds on large grids, with voids or a border of no data
               .epsilon(1e-8));
 }
 
+TEST_CASE("what lies under a weight of zero does not count") {
+    Runtime runtime;
+    Landscape land = bench::gridded({}, 40, 30, 2, Gaps::none);
+    std::vector<double> weights(land.z.size(), 1);
+    std::fill_n(&weights[400], 400, 0);
+    const GridInMemory values(land.frame, {land.z.data(), true});
+    const GridInMemory trust(land.frame, {weights.data(), true});
+    const Fit before = GridData(runtime, values, &trust).fit({});
+    std::fill_n(&land.z[400], 400, 1e20);
+    CHECK(GridData(runtime, values, &trust).fit({}).r2 == before.r2);
+}
+
 TEST_CASE("a cubic comes back in powers, with its slopes, wherever it lies") {
     Runtime runtime;
     const auto cubic = [](double x, double y) {
