@@ -16,6 +16,12 @@ void Labels::add(std::string_view text) {
     rows.push_back(found->second);
 }
 
+void Labels::add_new(std::string text) {
+    firsts.push_back(rows.size());
+    rows.push_back(texts.size());
+    texts.push_back(std::move(text));
+}
+
 DateColumns::DateColumns(Sheaf& sheaf, const std::string& given, bool unnamed) {
     if (!given.empty()) {
         add(sheaf, {given}, "", 0, true);

@@ -13,6 +13,8 @@ namespace telar::app {
 /// The different texts of a column, in the order in which they first come.
 struct Labels {
     void add(std::string_view text);
+    /// For a row that is known to be like no other. It cannot be looked up.
+    void add_new(std::string text);
     auto taker() {
         return [this](std::string_view text) { add(text); };
     }

@@ -23,8 +23,8 @@ struct Register {
         const std::vector<double> levels =
             heights ? take_heights() : std::vector<double>(all.x.size());
         for (std::size_t row = ids.rows.size(); row < all.x.size(); ++row) {
-            ids.add(dated ? fmt::format("{} {}", all.x[row], all.y[row])
-                          : fmt::format("line {}", sheaf.table.lines[row]));
+            dated ? ids.add(fmt::format("{} {}", all.x[row], all.y[row]))
+                  : ids.add_new(fmt::format("line {}", sheaf.table.lines[row]));
         }
         for (std::size_t row = 0; row < all.x.size(); ++row) {
             const std::size_t first = ids.firsts[ids.rows[row]];

@@ -156,11 +156,12 @@ private:
             job.start(flops, static_cast<std::size_t>(
                                  held + work.matrix_bytes() * static_cast<double>(needs.matrices)));
         const Grain grain(runtime);
+        const double each =
+            dense::product_seconds(grain, work, matrix::layout_for(grain, work, asked));
+        const bool batches = count > 1 && size <= matrix::largest_in_batch;
         job.report["forecast"]["seconds"] =
-            held / 4e9 +
-            matrices * static_cast<double>(needs.products) *
-                dense::product_seconds(size <= matrix::largest_in_batch ? grain.on_cores() : grain,
-                                       work, matrix::layout_for(grain, work, asked));
+            held / 4e9 + (batches ? grain.on_cores().seconds(flops + 20 * held)
+                                  : matrices * static_cast<double>(needs.products) * each);
         refuse_if(held > static_cast<double>(grain.host_bytes),
                   fmt::format("the input and the results need {:.0f} bytes, and a rank has {}",
                               held, grain.host_bytes));

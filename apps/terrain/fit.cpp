@@ -235,16 +235,18 @@ class TerrainFit final : public Command {
         job.lap("read");
         const double flops =
             terrain::forecast_flops(input_.count(), input_.grid != nullptr, options);
-        Runtime& runtime =
-            job.start(flops, input_.grid ? input_.count() * input_.grid->whole.cell_bytes() : 0);
+        const auto memory = static_cast<std::size_t>(std::ceil(memory_ * 0x1p30));
+        Runtime& runtime = job.start(
+            flops, input_.grid ? std::min(input_.count() * input_.grid->whole.cell_bytes(),
+                                          memory > 0 ? memory : SIZE_MAX)
+                               : 0);
         if (dry_run_) {
             job.forecast_only();
             return;
         }
         std::optional<terrain::GridData> grid;
         if (input_.grid) {
-            grid.emplace(runtime, *input_.grid, input_.grid_weights.get(),
-                         static_cast<std::size_t>(std::ceil(memory_ * 0x1p30)));
+            grid.emplace(runtime, *input_.grid, input_.grid_weights.get(), memory);
         }
         const auto solve = [&](const terrain::FitOptions& own) {
             return grid ? grid->fit(own) : terrain::fit(runtime, input_.points(), own);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Maps and searches from some of the stations only. They come in Morton's order. These run on
-// cores: choosing the stations is most of the work, and it is all branches.
+// Maps and searches from some of the stations only. Their order keeps neighbours together. These
+// run on cores: choosing the stations is most of the work, and it is all branches.
 
 #include <telar/codelets/climate/search.hpp>
 

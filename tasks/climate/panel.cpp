@@ -1,4 +1,3 @@
-#include <telar/geometry/morton.hpp>
 #include <telar/tasks/climate/panel.hpp>
 
 #include <map>
@@ -40,6 +39,27 @@ double centre(Vector& values) {
     const double mean = base + sum / std::max(count, 1.0);
     std::ranges::for_each(values, [&](double& value) { value -= mean; });
     return mean;
+}
+
+/// Splits runs of 2ᵏ stations at the median of their longest axis. The boxes of a BoxTree, which
+/// holds the same runs, then do not overlap.
+void order_by_halves(const Crew& crew, std::vector<Station>& stations) {
+    for (std::size_t run = std::bit_ceil(stations.size()); run > 8; run /= 2) {
+        crew.share(stations.size(), std::max<std::size_t>(run, 1 << 14), [&](Range range) {
+            for (std::size_t first = range.begin; first + run / 2 < range.end; first += run) {
+                const auto own =
+                    std::span(stations).subspan(first, std::min(run, range.end - first));
+                Box box;
+                std::ranges::for_each(own, [&](const Station& station) {
+                    box.include({station[0], station[1], station[2]});
+                });
+                const int axis =
+                    std::ranges::max({0, 1, 2}, {}, [&](int each) { return box.side(each); });
+                std::ranges::nth_element(own, own.begin() + static_cast<std::ptrdiff_t>(run / 2),
+                                         {}, [&](const Station& station) { return station[axis]; });
+            }
+        });
+    }
 }
 
 class Builder {
@@ -178,7 +198,7 @@ private:
 } // namespace
 
 Ground::Ground(const Crew& crew, const Network& network, const Weighting& weighting, bool leave_out)
-    : network(network), weighting(weighting), projection{1, network.geographic} {
+    : crew(crew), network(network), weighting(weighting), projection{1, network.geographic} {
     check(network, weighting);
     const std::size_t count = network.stations();
     std::vector<Point> points(count);
@@ -195,8 +215,6 @@ Ground::Ground(const Crew& crew, const Network& network, const Weighting& weight
         spacing > 1e-100 ? std::exp2(std::round(std::log2(spacing))) : 1;
     rule = {2, std::pow(weighting.smoothing * metre / unit, 2),
             network.geographic ? unit * unit / 4 : 0, leave_out};
-    std::vector<std::size_t> order(count);
-    std::iota(order.begin(), order.end(), 0);
     if (weighting.chooses() || (leave_out && weighting.least > 1)) {
         const double angle = weighting.radius * metre;
         const double arc = angle < std::numbers::pi ? 2 * std::sin(angle / 2) : INFINITY;
@@ -207,9 +225,9 @@ Ground::Ground(const Crew& crew, const Network& network, const Weighting& weight
                               std::min(1.0, std::pow(2.5 * chord / std::max(extent, 1e-100), 2));
         near = {most, std::pow(chord / unit, 2), static_cast<double>(weighting.least),
                 2 + std::min(most, within)};
-        order = morton_order(points, crew);
     }
-    for (const std::size_t at : order) {
+    stations.reserve(count);
+    for (std::size_t at = 0; at < count; ++at) {
         stations.push_back({points[at][0] / unit, points[at][1] / unit, points[at][2] / unit,
                             static_cast<double>(at)});
     }
@@ -227,6 +245,9 @@ Table::Table(const Ground& ground, std::span<const std::span<const std::size_t>>
     std::ranges::copy_if(
         ground.stations, std::back_inserter(stations),
         [&](const Station& station) { return reports[static_cast<std::size_t>(station[3])] != 0; });
+    if (ground.near) {
+        order_by_halves(ground.crew, stations);
+    }
     Builder builder(ground, *this);
     std::ranges::for_each(layer_steps, [&](auto steps) { builder.add_layer(steps); });
     builder.finish();

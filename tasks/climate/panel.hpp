@@ -12,12 +12,13 @@ namespace telar::climate {
 struct Ground {
     Ground(const Crew& crew, const Network& network, const Weighting& weighting, bool leave_out);
 
+    Crew crew;
     const Network& network;
     Weighting weighting;
     Projection projection;
     Rule rule;
     std::optional<Neighbourhood> near;
-    std::vector<Station> stations; ///< In Morton's order, if there is a neighbourhood.
+    std::vector<Station> stations;
 };
 
 /// A Panel on the host. In a search each step has a column of its own.

@@ -119,7 +119,7 @@ Fit solve(const Problem& problem, std::vector<std::string>& methods) {
 
 /// Tukey's loss has several minima, so it starts from near Huber's.
 Fit reweight(Problem& problem, std::vector<std::string>& methods, Fit fit, Loss loss) {
-    constexpr int most = 200;
+    constexpr int most = 1000;
     constexpr std::size_t sample = 1 << 20;
     std::vector<double> before;
     double noise = 0;
@@ -137,7 +137,7 @@ Fit reweight(Problem& problem, std::vector<std::string>& methods, Fit fit, Loss 
         }
         const bool settled =
             problem.pass.loss == loss && change <= std::max(1e-7 * problem.pass.scale, noise);
-        if (change <= std::max(0.05 * problem.pass.scale, noise) || round >= most / 2) {
+        if (change <= std::max(0.05 * problem.pass.scale, noise) || round >= most / 10) {
             problem.pass.loss = loss;
         }
         before = errors;
