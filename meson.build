@@ -34,8 +34,8 @@ if have_cuda
     cuda_flags += '-Werror=all-warnings'
   endif
   # Meson 1.0's own CUDA support misses changes to headers, and so leaves stale kernels.
-  cuda = generator(nvcc, output: '@PLAINNAME@.o', depfile: '@PLAINNAME@.d',
-                   arguments: cuda_flags + ['-MD', '-MF', '@DEPFILE@', '-x', 'cu', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  cuda_flags += ['-MD', '-MF', '@DEPFILE@', '-x', 'cu', '-c', '@INPUT@', '-o', '@OUTPUT@']
+  cuda = generator(nvcc, output: '@PLAINNAME@.o', depfile: '@PLAINNAME@.d', arguments: cuda_flags)
 endif
 
 # Each layer adds its files to the library.
@@ -45,9 +45,16 @@ subdir('src')
 subdir('codelets')
 subdir('tasks')
 
+# A list of headers is not kept in its source's folder, so sources of one name would overwrite each other's.
+kernels = []
+foreach source : have_cuda ? cuda_sources : []
+  own = generator(nvcc, output: '@PLAINNAME@.o', depfile: kernels.length().to_string() + '-@PLAINNAME@.d',
+                  arguments: cuda_flags)
+  kernels += own.process(source, preserve_path_from: meson.project_source_root())
+endforeach
+
 libtelar = shared_library(
-  'telar', sources,
-  have_cuda ? cuda.process(cuda_sources, preserve_path_from: meson.project_source_root()) : [],
+  'telar', sources, kernels,
   include_directories: includes,
   cpp_args: ['-DTELAR_VERSION="@0@"'.format(meson.project_version()),
              '-DTELAR_CUDA=@0@'.format(have_cuda.to_int()), '-DOMPI_SKIP_MPICXX'],
