@@ -5,9 +5,9 @@ from typing import Any
 from .setup import CORES, Setup
 
 
-def side_by_side(setup: Setup, theirs: dict[str, Any], gpus: int) -> None:
+def side_by_side(setup: Setup, theirs: dict[str, Any], *options: str) -> None:
     peer = theirs.pop("peer")
-    job = ["bench", *theirs, "--gpus", str(gpus), "--repeats", str(setup.repeats)]
+    job = ["bench", *theirs, *options]
     print(f"{'case':<26} {'Telar':>8} {'error':>8} {'peer':>8} {'ratio':>6}  against {peer}")
     for ours in setup.report(*job)["result"]["records"]:
         seconds = theirs[ours["name"]]
@@ -18,10 +18,20 @@ def side_by_side(setup: Setup, theirs: dict[str, Any], gpus: int) -> None:
         )
 
 
+def openblas(setup: Setup) -> None:
+    """Products of three sizes on all cores, beside NumPy's threaded OpenBLAS."""
+    for factor in (1, 2, 4):
+        repeats = str(max(1, 8 * setup.repeats // factor**2))
+        job = ["--repeats", repeats, "--product", str(2048 * factor)]
+        theirs = setup.ask("scipy", "matrix_functions.py", *job, threads=CORES)
+        side_by_side(setup, theirs, "--gpus", "0", "--size", str(factor), "--repeats", repeats)
+
+
 def scipy(setup: Setup) -> None:
     """From the host's array to the host's array, on all cores."""
     job = ["--repeats", str(setup.repeats)]
-    side_by_side(setup, setup.ask("scipy", "matrix_functions.py", *job, threads=CORES), 0)
+    theirs = setup.ask("scipy", "matrix_functions.py", *job, threads=CORES)
+    side_by_side(setup, theirs, "--gpus", "0", *job)
 
 
 def pytorch(setup: Setup) -> None:
@@ -29,10 +39,12 @@ def pytorch(setup: Setup) -> None:
     if not setup.python or setup.report("info")["choices"]["gpus"] == 0:
         print("pytorch: skipped; it needs a GPU, and --python with PyTorch and CuPy")
         return
-    job = ["--gpu", "--repeats", str(setup.repeats)]
-    side_by_side(setup, setup.ask("torch", "matrix_functions.py", *job), 1)
+    job = ["--repeats", str(setup.repeats)]
+    theirs = setup.ask("torch", "matrix_functions.py", "--gpu", *job)
+    side_by_side(setup, theirs, "--gpus", "1", *job)
 
 
 def separable(setup: Setup) -> None:
     """Telar's time includes making its polynomials, and NumPy's does not."""
-    side_by_side(setup, setup.ask("scipy", "numpy_separable.py", threads=CORES), 0)
+    theirs = setup.ask("scipy", "numpy_separable.py", threads=CORES)
+    side_by_side(setup, theirs, "--gpus", "0", "--repeats", str(5 * setup.repeats))

@@ -36,16 +36,20 @@ def horner(library: Any, x: Any) -> Any:
     return total
 
 
+def one_product(size: int, repeats: int) -> dict[str, Any]:
+    a = random_matrix("general", size, 1)
+    work = partial(np.matmul, a, a.copy(), out=np.empty_like(a))
+    return {"peer": f"NumPy {np.__version__}", "dense/gemm": timed(work, repeats)[0]}
+
+
 def on_cores(size: int, repeats: int) -> dict[str, Any]:
     import scipy.linalg
 
     def seconds(function: Callable[[Any], Any], kind: str, norm: float) -> float:
         return timed(partial(function, random_matrix(kind, size, norm)), repeats)[0]
 
-    product = np.empty((size, size))
-    found = {
+    found: dict[str, Any] = {
         "peer": f"SciPy {scipy.__version__}, NumPy {np.__version__}",
-        "dense/gemm": seconds(lambda a: np.matmul(a, a, out=product), "general", 1),
         "matrix/poly-20": seconds(partial(horner, np), "general", 10),
     }
     for norm in (1, 10, 100):
@@ -87,7 +91,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpu", action="store_true")
     parser.add_argument("--repeats", type=int, required=True)
+    parser.add_argument("--product", type=int, help="only one product, of this size")
     given = parser.parse_args()
+    if given.product:
+        print(json.dumps(one_product(given.product, given.repeats)))
+        return
     found = on_card(8192, given.repeats) if given.gpu else on_cores(2048, given.repeats)
     found["matrix/poly-20-blocks"] = found["matrix/poly-20"]
     print(json.dumps(found))

@@ -1,6 +1,6 @@
 """Time a separable fit of 5040² cells in NumPy: two products and the sum of squares.
 
-The orthonormal polynomials are made beforehand, and are not timed. Prints JSON.
+Prints JSON. Making the orthonormal polynomials, once for both axes, is timed apart.
 """
 
 import json
@@ -35,7 +35,8 @@ def main() -> None:
     z = np.random.default_rng(0).standard_normal((SIDE, SIDE))
     found: dict[str, Any] = {"peer": f"NumPy {np.__version__}"}
     for degree in (3, 40, 500):
-        basis = polynomials(degree)
+        making, basis = timed(partial(polynomials, degree), 3)
+        found["peer"] += f"; {making:.4f} s more for the polynomials of degree {degree}"
         runs = [timed(partial(rmse, z, basis, x_first), 5)[0] for x_first in (True, False)]
         found[f"terrain/grid-{degree:03}"] = min(runs)
     print(json.dumps(found))

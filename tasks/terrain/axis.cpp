@@ -11,9 +11,22 @@ struct Local {
     Local(std::size_t size, std::size_t most, bool identity)
         : size(size), most(most), turned(size * most, 0.0) {
         const Buffer<double> q = identity ? Buffer<double>() : node_table(size, most);
-        for (std::size_t at = 0; at < turned.size(); ++at) {
-            turned[at] = identity ? static_cast<double>(at / size == at % size)
-                                  : q[at % size * most + at / size];
+        for (std::size_t k = 0; k < most; ++k) {
+            for (std::size_t cell = 0; cell < size; ++cell) {
+                turned[k * size + cell] =
+                    identity ? static_cast<double>(k == cell) : q[cell * most + k];
+            }
+        }
+    }
+
+    /// Into the axis's tile.
+    void write(double* all) const {
+        std::fill(all + place.q, all + place.turned + rank * place.turned_stride, 0);
+        for (std::size_t k = 0; k < rank; ++k) {
+            for (std::size_t cell = 0; cell < size; ++cell) {
+                all[place.q + cell * place.q_stride + k] =
+                    all[place.turned + k * place.turned_stride + cell] = turned[k * size + cell];
+            }
         }
     }
 
@@ -71,7 +84,7 @@ Buffer<double> tabulate(const Crew& crew, const Basis& basis, std::size_t terms,
                         Range window, bool derivative) {
     const bool own = ruler[window.begin] == basis.first && ruler[window.end - 1] == basis.last;
     if (own && basis.nodes == window.size() && !derivative) {
-        return node_table(basis.nodes, terms);
+        return node_table(basis.nodes, terms, crew);
     }
     // On the data's own cells, indices stand for the coordinates, which are rounded.
     const bool indexed = own && !derivative;
@@ -121,34 +134,42 @@ Axis::Axis(Runtime& runtime, std::span<const double> table, Range window, std::s
             local.rank = std::max(local.rank, mixes[index].size() / terms);
         }
     });
-    Buffer<double> all;
+    std::size_t end = 0;
     for (std::size_t index = 0; index < blocks.size(); ++index) {
-        blocks[index].before = all.size() / terms;
-        blocks[index].rank = mixes[index].size() / terms;
-        all.insert(all.end(), mixes[index].begin(), mixes[index].end());
+        blocks[index].before = end / terms;
+        end += mixes[index].size();
     }
     for (auto& [key, local] : locals) {
         // Rows that are an odd number of cache lines apart do not evict each other.
         const auto stride = [](std::size_t count) { return 8 * (divide_up(count, 8) | 1); };
         Block& place = local.place;
-        place = {.q = simd::padded(all.size()),
+        place = {.q = simd::padded(end),
                  .q_stride = stride(local.rank),
                  .turned_stride = stride(local.size)};
         place.turned = place.q + local.size * place.q_stride;
-        all.resize(place.turned + local.rank * place.turned_stride, 0.0);
-        for (std::size_t at = 0; at < local.rank * local.size; ++at) {
-            all[place.q + at % local.size * place.q_stride + at / local.size] = local.turned[at];
-            all[place.turned + at / local.size * place.turned_stride + at % local.size] =
-                local.turned[at];
-        }
+        end = place.turned + local.rank * place.turned_stride;
     }
     for (std::size_t index = 0; index < blocks.size(); ++index) {
         const Block& own = blocks[index];
         const Block& place = chosen[index]->place;
-        blocks[index] = {own.first, own.size,       own.rank,     own.before,
-                         place.q,   place.q_stride, place.turned, place.turned_stride};
+        blocks[index] = {
+            own.first,      own.size,     mixes[index].size() / terms, own.before, place.q,
+            place.q_stride, place.turned, place.turned_stride};
     }
-    tables = Replicated<double>(runtime, all);
+    tables = {runtime, end, 1};
+    for (const Tile<double>& tile : tables) {
+        const auto host = tile.write();
+        Crew(runtime).share(host.data ? blocks.size() : 0, terms > 64 ? 1 : 1024, [&](Range range) {
+            for (std::size_t index = range.begin; index < range.end; ++index) {
+                std::ranges::copy(mixes[index], &host[blocks[index].before * terms]);
+            }
+        });
+        for (const auto& [key, local] : locals) {
+            if (host.data) {
+                local.write(host.data);
+            }
+        }
+    }
 }
 
 Blocks blocks_of(const Axis& x, const Axis& y, const Block& row_block, std::size_t top) {

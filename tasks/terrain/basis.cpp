@@ -14,32 +14,45 @@ bool Basis::covers(double x) const {
 // Near the ends a polynomial of high degree is tiny, and the recurrence in the degree loses it.
 // Hahn's difference equation runs from an end to the middle, the way in which it grows:
 // B(i)·(p(i+1) − p(i)) − B(i−1)·(p(i) − p(i−1)) = k(k+1)·p(i), with B(i) = (i+1)(i+1−n).
-Buffer<double> node_table(std::size_t nodes, std::size_t terms) {
+Buffer<double> node_table(std::size_t nodes, std::size_t terms, const Crew& crew) {
     const auto n = static_cast<double>(nodes);
-    std::vector<double> value(terms, 1 / std::sqrt(n));
-    std::vector<double> flux(terms);
-    std::vector<double> eigenvalue(terms);
-    std::vector<double> parity(terms, 1);
+    std::vector<double> ends(terms, 1 / std::sqrt(n));
     for (std::size_t at = 1; at < terms; ++at) {
         const auto k = static_cast<double>(at);
-        value[at] = -value[at - 1] * std::sqrt((2 * k + 1) * (n - k) / ((2 * k - 1) * (n + k)));
-        eigenvalue[at] = k * (k + 1);
-        parity[at] = -parity[at - 1];
+        ends[at] = -ends[at - 1] * std::sqrt((2 * k + 1) * (n - k) / ((2 * k - 1) * (n + k)));
     }
     Buffer<double> table(nodes * terms);
-    for (std::size_t node = 0; 2 * node < nodes; ++node) {
-        const auto next = static_cast<double>(node + 1);
-        const double divisor = next * (next - n);
-        double* own = &table[node * terms];
-        double* image = &table[(nodes - 1 - node) * terms];
-        for (std::size_t k = 0; k < terms; ++k) {
-            // Products of tinier numbers would be subnormal, and slow.
-            own[k] = std::abs(value[k]) < 1e-100 ? 0 : value[k];
-            flux[k] += eigenvalue[k] * value[k];
-            value[k] += flux[k] / divisor;
+    // Each thread's degrees reach all pages, so the threads first touch pages of their own.
+    crew.share(table.size(), 1 << 18, [&](Range range) {
+        for (std::size_t at = range.begin; at < range.end; at += 512) {
+            table[at] = 0;
         }
-        std::transform(own, own + terms, parity.begin(), image, std::multiplies());
-    }
+    });
+    constexpr std::size_t together = 64;
+    crew.share(terms, together, [&](Range degrees) {
+        std::array<double, together> value{};
+        std::array<double, together> flux{};
+        std::array<double, together> eigenvalue{};
+        std::array<double, together> parity{};
+        for (std::size_t k = degrees.begin; k < degrees.end; ++k) {
+            value[k % together] = ends[k];
+            eigenvalue[k % together] = static_cast<double>(k * (k + 1));
+            parity[k % together] = k % 2 == 0 ? 1 : -1;
+        }
+        for (std::size_t node = 0; 2 * node < nodes; ++node) {
+            const auto next = static_cast<double>(node + 1);
+            const double inverse = 1 / (next * (next - n));
+            double* own = &table[node * terms + degrees.begin];
+            for (std::size_t at = 0; at < degrees.size(); ++at) {
+                // Products of tinier numbers would be subnormal, and slow.
+                own[at] = std::abs(value[at]) < 1e-100 ? 0 : value[at];
+                flux[at] += eigenvalue[at] * value[at];
+                value[at] += flux[at] * inverse;
+            }
+            std::transform(own, own + degrees.size(), parity.begin(),
+                           &table[(nodes - 1 - node) * terms + degrees.begin], std::multiplies());
+        }
+    });
     return table;
 }
 

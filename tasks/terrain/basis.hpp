@@ -21,7 +21,7 @@ struct Basis {
 };
 
 /// A row of `terms` orthonormal polynomials for each of so many evenly spaced nodes.
-Buffer<double> node_table(std::size_t nodes, std::size_t terms);
+Buffer<double> node_table(std::size_t nodes, std::size_t terms, const Crew& crew = {});
 
 /// Evaluates the first polynomials of a basis.
 class Polynomials {

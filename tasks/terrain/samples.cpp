@@ -13,8 +13,11 @@ Replicated<double> Surfaces::in_tiles(Runtime& runtime, const Pass& pass) const 
 
 const Tile<double>& Ledger::next(int rank) {
     std::vector<Tile<double>>& pages = pages_[rank];
-    // With two for each worker, the next task's data arrive while one runs.
-    const std::size_t index = used_[rank]++ % (2 * (grain_.gpus > 0 ? grain_.gpus : grain_.cpus));
+    // With two for a card, the next task's data arrive while one runs. Large pages take long to add
+    // up.
+    const std::size_t each = grain_.gpus == 0 && pass_.sums() > 1 << 15 ? 1 : 2;
+    const std::size_t index =
+        used_[rank]++ % (each * (grain_.gpus > 0 ? grain_.gpus : grain_.cpus));
     if (index == pages.size()) {
         runtime_.submit<Zero>(grain_.hints(), pages.emplace_back(runtime_, pass_.sums(), 1, rank));
     }

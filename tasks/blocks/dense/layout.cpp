@@ -94,13 +94,14 @@ double product_seconds(const Grain& grain, const Workload& work, const Layout& l
     const double term = (work.complex ? 8 : 2) * rows * columns * columns / rate *
                             (1 + edge / 2 / rows + edge / 2 / columns) +
                         latency;
+    const double tail = std::fmod(most, workers) == 0 ? 0.25 : 0.7;
     // A tile's terms run in turn. Cores end within about a term of each other; cards keep their
     // tiles.
     const double terms =
         card ? real(layout.across()) *
                    std::max({most / workers, std::ceil(most / workers - 0.4), std::min(most, 1.0)})
              : real(layout.across()) * std::max(most / workers, std::min(most, 1.0)) +
-                   (workers > 1 ? 0.5 : 0);
+                   (workers > 1 ? tail : 0);
     const double sent = layout.across() * layout.down() > 1 && grain.ranks > 1
                             ? work.matrix_bytes() / std::sqrt(real(grain.ranks))
                             : 0;
