@@ -47,7 +47,7 @@ struct DesignPoints {
         double* y_table = x_table + pass.x_terms * room;
         loops.template lanes<Lanes>(1, count, [=] TELAR_STEP(std::size_t, std::size_t at) {
             const std::size_t left = count - at;
-            const Lanes weight = simd::load_some<Lanes>(&weights[first + at], left, 0);
+            const auto weight = simd::load_some<Lanes>(&weights[first + at], left, 0);
             const auto present = weight > Lanes(0.0);
             const Lanes root = simd::select(present, simd::sqrt(weight), Lanes(0.0));
             chebyshev(PointWalk<Loops>::place(&x[first + at], left, across), root, pass.x_terms,

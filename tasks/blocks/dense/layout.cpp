@@ -79,7 +79,7 @@ double product_seconds(const Grain& grain, const Workload& work, const Layout& l
     }
     const bool card = grain.gpus > 0;
     // A product's time grows by `edge`/side: a core copies its factors, and a card is not filled.
-    const double edge = card ? 400 : tuning::core_rates().flops / 4e8;
+    const double edge = card ? 400 : 100;
     const double rate = card ? 55e12 : 2 * tuning::core_rates().flops;
     const double latency = card ? 30e-6 : 10e-6;
     const double workers = real(card ? grain.gpus : grain.cpus);
