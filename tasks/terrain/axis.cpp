@@ -164,10 +164,8 @@ Axis::Axis(Runtime& runtime, std::span<const double> table, Range window, std::s
                 std::ranges::copy(mixes[index], &host[blocks[index].before * terms]);
             }
         });
-        for (const auto& [key, local] : locals) {
-            if (host.data) {
-                local.write(host.data);
-            }
+        for (auto local = locals.begin(); host.data && local != locals.end(); ++local) {
+            local->second.write(host.data);
         }
     }
 }

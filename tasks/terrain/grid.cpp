@@ -67,11 +67,14 @@ private:
     Axis x_, y_;
 };
 
-std::array<Range, 2> whole(const Frame& frame) {
+void check_cells(const Frame& frame) {
     if (frame.cells() == 0 || !std::isnormal(frame.x.step * frame.y.step) ||
         !std::isfinite(frame.x.edge + frame.y.edge)) {
         throw InputError("a grid needs cells, with a size and a place");
     }
+}
+
+std::array<Range, 2> whole(const Frame& frame) {
     return {Range{0, frame.x.cells}, Range{0, frame.y.cells}};
 }
 
@@ -80,8 +83,8 @@ std::array<Range, 2> whole(const Frame& frame) {
 class GridData::Cells final : public Samples {
 public:
     Cells(Runtime& runtime, const GridSource& values, const GridSource* weights, std::size_t memory)
-        : Samples(runtime, weights != nullptr), values(values), weights_(weights),
-          box_(whole(values.frame)), strips(runtime, values.frame, &values, weights, memory) {}
+        : Samples(runtime, weights != nullptr), values(values),
+          strips(runtime, values.frame, &values, weights, memory), weights_(weights) {}
 
     std::optional<Extent> presumed_extent() override {
         box_ = whole(values.frame);
@@ -214,6 +217,7 @@ public:
     }
 
     const GridSource& values;
+    Strips strips;
 
 private:
     Extent extent_of(std::array<Range, 2> box, std::size_t count) const {
@@ -225,11 +229,6 @@ private:
 
     const GridSource* weights_;
     std::array<Range, 2> box_; ///< The columns and the rows that hold all data.
-
-public:
-    Strips strips;
-
-private:
     std::unique_ptr<Window> window_;
     std::tuple<std::array<Range, 2>, std::size_t, std::size_t, std::size_t, bool> key_;
     Model model_;
@@ -241,6 +240,7 @@ GridData::GridData(Runtime& runtime, const GridSource& values, const GridSource*
                     weights->frame.y.cells != values.frame.y.cells)) {
         throw InputError("the weights and the values have different numbers of rows or columns");
     }
+    check_cells(values.frame);
     cells_ = std::make_unique<Cells>(runtime, values, weights, memory);
 }
 
@@ -267,13 +267,13 @@ bool GridData::streams() const {
 Doubts evaluate(Runtime& runtime, const Model& model, const Frame& frame, const GridSink& sink,
                 Derivative derivative, int reader) {
     check(model);
-    const std::array<Range, 2> all = whole(frame);
+    check_cells(frame);
     Strips strips(runtime, frame, nullptr, nullptr, 0);
     const Pass pass{.x_terms = model.terms.x_degree + 1,
                     .y_terms = model.terms.y_degree + 1,
                     .level = derivative == Derivative::none ? model.level : 0,
                     .trend = true};
-    Window(runtime, strips, frame, true, model, all, false, derivative)
+    Window(runtime, strips, frame, true, model, whole(frame), false, derivative)
         .emit(Quantity::surface, pass, {model.coefficients}, sink, reader);
     // The cells of an axis that it covers, and those of them at which it is calm.
     const auto sound = [](const Basis& basis, std::size_t terms, const Ruler& ruler) {

@@ -133,6 +133,14 @@ Dimension add_time(GDALGroup& root, const std::vector<std::array<double, 2>>& ti
     return dimension;
 }
 
+const char* length_unit(const RasterPlan& plan, const OGRSpatialReference& system) {
+    if (system.IsProjected() == 0) {
+        return spells(plan.coordinate_unit, Unit::metre) ? "m" : plan.coordinate_unit.c_str();
+    }
+    const char* foot = std::abs(system.GetLinearUnits() - 0.3048) < 1e-9 ? "ft" : "US_survey_foot";
+    return system.GetLinearUnits() == 1 ? "m" : foot;
+}
+
 /// Through the interface for arrays: that for rasters would name unreferenced axes lon and lat.
 void write_netcdf(const std::string& name, const RasterPlan& plan, const Producer& produce) {
     const GDALDatasetUniquePtr file(
@@ -141,13 +149,7 @@ void write_netcdf(const std::string& name, const RasterPlan& plan, const Produce
     const auto root = file->GetRootGroup();
     const OGRSpatialReference system = system_of(plan);
     const bool degrees = system.IsGeographic() != 0;
-    const char* unit =
-        spells(plan.coordinate_unit, Unit::metre) ? "m" : plan.coordinate_unit.c_str();
-    if (system.IsProjected() != 0) {
-        const char* foot =
-            std::abs(system.GetLinearUnits() - 0.3048) < 1e-9 ? "ft" : "US_survey_foot";
-        unit = system.GetLinearUnits() == 1 ? "m" : foot;
-    }
+    const char* unit = length_unit(plan, system);
     std::vector axes{add_axis(*root,
                               degrees ? std::array{"lat", "latitude", "degrees_north"}
                                       : std::array{"y", "projection_y_coordinate", unit},
