@@ -20,6 +20,9 @@ bool is_usual_mark(double value) {
 
 template <class T>
 void blank(std::span<T> values, double mark, bool floats) {
+    if (std::isnan(mark)) {
+        return;
+    }
     constexpr double end = std::numeric_limits<float>::max();
     const bool narrow = (floats || sizeof(T) == sizeof(float)) && std::isfinite(mark);
     const auto own =
