@@ -164,7 +164,7 @@ Axis::Axis(Runtime& runtime, std::span<const double> table, Range window, std::s
                 std::ranges::copy(mixes[index], &host[blocks[index].before * terms]);
             }
         });
-        for (auto local = locals.begin(); host.data && local != locals.end(); ++local) {
+        for (auto local = locals.begin(); host.data != nullptr && local != locals.end(); ++local) {
             local->second.write(host.data);
         }
     }
