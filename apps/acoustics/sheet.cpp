@@ -1,11 +1,10 @@
 #include "sheet.hpp"
 
-#include <telar/io/output.hpp>
+#include "../common/job.hpp"
+
 #include <telar/io/table.hpp>
 
 #include <fmt/core.h>
-
-#include <iostream>
 
 namespace telar::app {
 
@@ -43,15 +42,9 @@ void Sheet::write(const std::filesystem::path& path, Varied varied,
         return column - leading < columns.size() ? value(row % rows, column - leading)
                                                  : static_cast<double>(which.converged);
     };
-    const auto write = [&](std::ostream& stream) {
+    write_or_print(path, [&](std::ostream& stream) {
         io::write_table(stream, names, rows * blocks_.size(), cell);
-    };
-    if (path.empty()) {
-        write(std::cout);
-        std::cout.flush();
-    } else {
-        io::write_file(path, write);
-    }
+    });
 }
 
 } // namespace telar::app

@@ -1,13 +1,12 @@
 #include "outputs.hpp"
 
+#include "../common/job.hpp"
+
 #include <telar/io/grasp.hpp>
-#include <telar/io/output.hpp>
 #include <telar/io/table.hpp>
 #include <telar/io/vtk.hpp>
 
 #include <fmt/format.h>
-
-#include <iostream>
 
 namespace telar::app {
 namespace {
@@ -62,7 +61,7 @@ void write_rows(const Path& path, std::vector<std::string> names, std::span<cons
                 return row.values[column];
             });
     };
-    path.empty() ? write(std::cout) : io::write_file(path, write);
+    write_or_print(path, write);
 }
 
 /// J and then M, along x, y and z.

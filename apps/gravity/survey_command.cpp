@@ -2,12 +2,9 @@
 
 #include "plausible.hpp"
 
-#include <telar/io/output.hpp>
 #include <telar/io/picture.hpp>
 
 #include <fmt/core.h>
-
-#include <iostream>
 
 namespace telar::app {
 namespace {
@@ -126,13 +123,10 @@ void SurveyCommand::execute(Job& job, const GravityModel& model, const Work& wor
     }
     job.report["result"]["tolerance_met"] = missed.empty();
     job.computed();
-    if (job.leads() && output_.empty()) {
-        survey.write_table(std::cout);
-        std::cout.flush();
-    } else if (job.leads() && io::names_grid(output_)) {
+    if (job.leads() && io::names_grid(output_)) {
         survey.write_grid(output_);
     } else if (job.leads()) {
-        io::write_file(output_, [&](std::ostream& stream) { survey.write_table(stream); });
+        write_or_print(output_, [&](std::ostream& stream) { survey.write_table(stream); });
     }
     if (job.leads() && !plot_.empty()) {
         survey.draw(plot_, title + " of " + counted(count_prisms(model), "prism"));

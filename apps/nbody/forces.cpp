@@ -1,12 +1,9 @@
 #include "../commands.hpp"
 #include "input.hpp"
 
-#include <telar/io/output.hpp>
 #include <telar/io/table.hpp>
 
 #include <fmt/core.h>
-
-#include <iostream>
 
 namespace telar::app {
 namespace {
@@ -39,14 +36,11 @@ class NbodyForces final : public Command {
                                 return column < 3 ? forces.accelerations[row][column]
                                                   : forces.potentials[row];
                             });
-            stream.flush();
         };
         if (writes_bodies()) {
             io::write_bodies(output_, bodies, {forces.accelerations, forces.potentials, softening});
-        } else if (output_.empty()) {
-            table(std::cout);
         } else {
-            io::write_file(output_, table);
+            write_or_print(output_, table);
         }
     }
 
