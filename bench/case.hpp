@@ -51,6 +51,7 @@ std::vector<Case> nbody_cases();
 std::vector<Case> matrix_cases();
 std::vector<Case> terrain_cases();
 std::vector<Case> climate_cases();
+std::vector<Case> river_cases();
 std::vector<Case> all_cases();
 
 } // namespace telar::bench

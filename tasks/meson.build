@@ -30,3 +30,6 @@ sources += files('matrix/arrays.cpp', 'matrix/evaluate.cpp', 'matrix/execute.cpp
 sources += files('terrain/axis.cpp', 'terrain/basis.cpp', 'terrain/fit.cpp', 'terrain/grid.cpp', 'terrain/model.cpp',
                  'terrain/points.cpp', 'terrain/samples.cpp', 'terrain/solvers.cpp', 'terrain/strips.cpp')
 sources += files('climate/map.cpp', 'climate/network.cpp', 'climate/panel.cpp', 'climate/plan.cpp', 'climate/search.cpp')
+sources += files('river/balance.cpp', 'river/catchments.cpp', 'river/channel.cpp', 'river/flow.cpp',
+                 'river/hillslopes.cpp', 'river/mosaic.cpp', 'river/rain.cpp', 'river/routing.cpp',
+                 'river/sections.cpp', 'river/streams.cpp', 'river/subbasins.cpp', 'river/surface.cpp')

@@ -36,6 +36,8 @@ test_sources += files('tasks/blocks/dense_test.cpp', 'tasks/matrix/functions_tes
                       'tasks/terrain/fit_test.cpp', 'tasks/terrain/reference_test.cpp', 'tasks/climate/map_test.cpp',
                       'tasks/climate/search_test.cpp', 'io/array_test.cpp', 'io/dates_test.cpp', 'apps/matrix_test.cpp',
                       'apps/terrain_test.cpp', 'apps/climate_test.cpp')
+test_sources += files('tasks/river/drainage_test.cpp', 'tasks/river/routing_test.cpp', 'tasks/river/channel_test.cpp',
+                      'tasks/river/reference_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

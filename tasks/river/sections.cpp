@@ -1,0 +1,153 @@
+#include <telar/runtime/error.hpp>
+#include <telar/runtime/view.hpp>
+#include <telar/tasks/river/sections.hpp>
+
+#include <fmt/core.h>
+
+#include <optional>
+
+namespace telar::river {
+namespace {
+
+constexpr std::size_t point_limit = 5000;
+
+void require(double value, const char* name, double least, double most) {
+    if (std::clamp(value, least, most) != value) {
+        throw InputError(fmt::format("{} is {}; it must be from {} to {}", name,
+                                     std::isnan(value) ? "missing" : fmt::format("{}", value),
+                                     least, most));
+    }
+}
+
+/// Of the ground from a part's first point to its last, which is `part.end`.
+std::vector<Layer> layers_of(std::span<const SurveyPoint> points, Range part, double bed) {
+    std::vector<double> floors;
+    for (std::size_t at = part.begin; at <= part.end; ++at) {
+        floors.push_back(points[at].height);
+    }
+    std::ranges::sort(floors);
+    floors.erase(std::ranges::unique(floors).begin(), floors.end());
+    std::vector<Layer> layers;
+    for (const double floor : floors) {
+        Layer layer{floor - bed,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    points[part.begin].manning,
+                    floors.size() - layers.size() - 1};
+        const auto add = [&](double run, double low, double high) {
+            const double wet = high > floor ? (floor - low) / (high - low) : 1;
+            const double length = std::isinf(high) ? 0 : std::hypot(run, high - low);
+            if (low <= floor) {
+                layer.top += wet * run;
+                layer.area += wet * run * (floor - 0.5 * (low + std::min(high, floor)));
+                layer.perimeter += std::isinf(high) ? floor - low : wet * length;
+            }
+            if (low <= floor && high > floor) {
+                layer.widening += run / (high - low);
+                layer.lengthening += std::isinf(high) ? 1 : length / (high - low);
+            }
+        };
+        for (std::size_t at = part.begin; at < part.end; ++at) {
+            const auto [low, high] = std::minmax(points[at].height, points[at + 1].height);
+            add(std::abs(points[at + 1].offset - points[at].offset), low, high);
+        }
+        add(0, part.begin == 0 ? points.front().height : HUGE_VAL, HUGE_VAL);
+        add(0, part.end + 1 == points.size() ? points.back().height : HUGE_VAL, HUGE_VAL);
+        layers.push_back(layer);
+    }
+    return layers;
+}
+
+/// The point at which a shelf begins, if one makes the conveyance fall.
+std::optional<std::size_t> find_bank(std::span<const SurveyPoint> points, Range part,
+                                     std::span<const Layer> layers, double bed) {
+    for (std::size_t index = 1; index < layers.size(); ++index) {
+        const double depth = layers[index].depth;
+        const Wetted above = wetted(layers, depth * (1 + 1e-9));
+        if (above.growth > 0 && above.conveyance >= wetted(layers, depth).conveyance * (1 - 1e-6)) {
+            continue;
+        }
+        // The widest ground that gets wet at this depth.
+        std::optional<std::size_t> bank;
+        double widest = 0;
+        const auto inner = points.subspan(part.begin, part.size() + 1);
+        const std::size_t lowest =
+            part.begin +
+            (std::ranges::min_element(inner, {}, &SurveyPoint::height) - inner.begin());
+        for (std::size_t at = part.begin; at < part.end; ++at) {
+            const auto [low, high] = std::minmax(points[at].height, points[at + 1].height);
+            const double spread =
+                std::abs(points[at + 1].offset - points[at].offset) / (high - low + 1e-9);
+            const std::size_t near = at < lowest ? at + 1 : at;
+            if (low - bed == depth && spread > widest && near > part.begin && near < part.end) {
+                widest = spread;
+                bank = near;
+            }
+        }
+        if (bank) {
+            return bank;
+        }
+    }
+    return {};
+}
+
+void check(std::span<const SurveyPoint> points) {
+    if (points.size() < 2 || points.size() > point_limit) {
+        throw InputError(fmt::format("a survey has from 2 to {} points", point_limit));
+    }
+    for (std::size_t at = 0; at < points.size(); ++at) {
+        require(points[at].offset, "an offset", -1e8, 1e8);
+        require(points[at].height, "a height", -1e5, 1e5);
+        if (at + 1 < points.size()) {
+            require(points[at].manning, "Manning's n", 1e-4, 10);
+        }
+    }
+    if (!std::ranges::is_sorted(points, {}, &SurveyPoint::offset) &&
+        !std::ranges::is_sorted(points, std::greater(), &SurveyPoint::offset)) {
+        throw InputError("its offsets turn back; list the points from one side to the other");
+    }
+}
+
+} // namespace
+
+Shape trapezoid(double bed, double width, double side, double manning) {
+    require(bed, "the bed's height", -1e5, 1e5);
+    require(side, "the side slope", 0, 1e4);
+    require(width, "the width", side > 0 ? 0 : 1e-3, 1e6);
+    require(manning, "Manning's n", 1e-4, 10);
+    return {bed, HUGE_VAL, {{0, 0, width, width, 2 * side, 2 * std::hypot(1, side), manning}}};
+}
+
+Shape surveyed(std::span<const SurveyPoint> points) {
+    check(points);
+    Shape shape{std::ranges::min(points, {}, &SurveyPoint::height).height,
+                std::min(points.front().height, points.back().height)};
+    std::vector<Range> parts{{0, points.size() - 1}};
+    const auto split = [&](std::size_t at) {
+        const std::size_t end = std::exchange(parts.back().end, at);
+        parts.push_back({at, end});
+    };
+    for (std::size_t at = 1; at + 1 < points.size(); ++at) {
+        if (points[at].bank || points[at].manning != points[at - 1].manning) {
+            split(at);
+        }
+    }
+    while (!parts.empty()) {
+        const std::vector<Layer> layers = layers_of(points, parts.back(), shape.bed);
+        if (const auto bank = find_bank(points, parts.back(), layers, shape.bed)) {
+            split(*bank);
+        } else {
+            shape.layers.insert(shape.layers.end(), layers.begin(), layers.end());
+            parts.pop_back();
+        }
+    }
+    if (wetted(shape.layers, 1e-6).area == 0) {
+        throw InputError("it has no width at its lowest point");
+    }
+    return shape;
+}
+
+} // namespace telar::river
