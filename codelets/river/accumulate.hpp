@@ -35,9 +35,7 @@ TELAR_PORTABLE inline unsigned donors_of(const std::uint8_t* code, int stride) {
 template <class Loops>
 void pass_down(Loops& loops, const Patch& patch, const std::uint8_t* codes, std::int64_t* words,
                Frontier frontier, std::size_t count) {
-    std::array<int, 8> offsets{};
-    std::ranges::generate(offsets,
-                          [&, direction = 0]() mutable { return patch.offset(direction++); });
+    const std::array<int, 8> offsets = patch.offsets();
     flood(loops, frontier, count, [=] TELAR_STEP(std::uint32_t at, Put<std::uint32_t>& put) {
         if (const unsigned code = codes[at]; code != outlet) {
             const std::uint32_t next = at + offsets[simd::first_bit(code)];

@@ -11,7 +11,8 @@ namespace telar::river {
 /// the neighbours at its own height.
 inline constexpr int flat = 254;
 
-/// Each is twice the number of steps, plus one unless the cell waits in the frontier.
+/// Each is twice the number of steps, plus one unless the cell waits in the frontier. A patch keeps
+/// them in two arrays, end to end. Off the flats they are 1.
 using Distances = std::array<std::uint32_t, 2>;
 inline constexpr int from_low = 0, from_high = 1;
 inline constexpr std::uint32_t unreached = ~0U;
@@ -24,63 +25,58 @@ TELAR_PORTABLE inline std::size_t told_at(const Tiling& tiling, std::uint32_t no
     return node - 1 + (node - 1) / tiling.slots();
 }
 
-struct Flats {
+/// One of the two distances.
+struct Spread {
     Patch patch;
     const std::uint16_t* marks;
-    Distances* distances;
+    std::uint32_t* distances;
 
-    TELAR_PORTABLE bool is_flat(int at) const { return (marks[at] & 255) == flat; }
-
-    /// Offers a cell the distance that follows one.
-    TELAR_PORTABLE void offer(int at, int which, std::uint32_t from,
-                              Put<std::uint32_t>& put) const {
+    /// Offers a flat cell the distance that follows one.
+    TELAR_PORTABLE void offer(int at, std::uint32_t from, Put<std::uint32_t>& put) const {
         const std::uint32_t waiting = (from | 1) + 1;
-        const std::uint32_t before = lower_to(distances[at][which], waiting);
-        put(before > waiting && before % 2 == 1, at);
+        const std::uint32_t before = lower_to(distances[at], waiting);
+        put((static_cast<unsigned>(before > waiting) & before) != 0, at);
     }
 };
 
-template <class Loops>
-void spread(Loops& loops, const Flats& flats, int which, Frontier frontier, std::size_t count) {
-    flood(loops, frontier, count, [=] TELAR_STEP(int at, Put<std::uint32_t>& put) {
-        const std::uint32_t own = add_to(flats.distances[at][which], 1);
-        unsigned further = 0;
-        unroll<8>([&](auto direction) {
-            const int other = at + flats.patch.offset(direction);
-            further |= (static_cast<unsigned>(flats.distances[other][which] > own + 3) &
-                        static_cast<unsigned>(flats.is_flat(other)))
-                       << direction;
-        });
-        for (; further != 0; further &= further - 1) {
-            flats.offer(at + flats.patch.offset(simd::first_bit(further)), which, own, put);
-        }
-    });
+/// From the cells that `seed(index, put)` lists.
+template <class Loops, class Seed>
+void spread(Loops& loops, const Spread& own, std::size_t count, const Seed& seed) {
+    auto* lists = loops.template workspace<std::uint32_t>(2 * own.patch.room());
+    const std::size_t seeds = sift(loops, count, lists, seed);
+    const std::array<int, 8> offsets = own.patch.offsets();
+    flood(loops, {lists, lists + own.patch.room()}, seeds,
+          [=] TELAR_STEP(int at, Put<std::uint32_t>& put) {
+              const std::uint32_t from = add_to(own.distances[at], 1);
+              unsigned further = 0;
+              unroll<8>([&](auto direction) {
+                  further |= static_cast<unsigned>(own.distances[at + own.patch.offset(direction)] >
+                                                   from + 3)
+                             << direction;
+              });
+              for (; further != 0; further &= further - 1) {
+                  if (const int other = at + offsets[simd::first_bit(further)];
+                      own.marks[other] != no_direction) {
+                      own.offer(other, from, put);
+                  }
+              }
+          });
 }
 
 /// `before` is the patch's part of the seam, or null.
 template <class Loops>
-void tell(Loops& loops, const Flats& flats, const Distances* before, Distances* rim) {
-    const int slots = flats.patch.tiling.slots();
+void tell(Loops& loops, const Patch& patch, const std::uint32_t* distances, const Distances* before,
+          Distances* rim) {
+    const int slots = patch.tiling.slots();
     const auto changes = total<std::uint32_t>(loops, slots, [=] TELAR_STEP(int slot) {
-        const int at = flats.patch.rim(slot);
-        const Distances own = at == 0 ? Distances{} : flats.distances[at];
-        rim[slot] = own;
-        return static_cast<std::uint32_t>(before == nullptr || before[slot][0] != own[0] ||
-                                          before[slot][1] != own[1]);
+        const int at = patch.rim(slot);
+        const std::uint32_t low = at == 0 ? 1 : distances[at];
+        const std::uint32_t high = low == 1 ? unreached : distances[patch.room() + at];
+        rim[slot] = {low, high};
+        return static_cast<std::uint32_t>(before == nullptr || before[slot][0] != low ||
+                                          before[slot][1] != high);
     });
     loops.each(1, [=] TELAR_STEP(std::size_t) { rim[slots] = {changes, 0}; });
-}
-
-template <class Loops>
-Frontier frontier_of(Loops& loops, const Patch& patch) {
-    auto* lists = loops.template workspace<std::uint32_t>(2 * patch.room());
-    return {lists, lists + patch.room()};
-}
-
-template <class Loops>
-std::size_t list_flats(Loops& loops, const Flats& flats, std::uint32_t* list) {
-    return sift(loops, flats.patch.size(), list,
-                [=] TELAR_STEP(int at, Put<std::uint32_t>& put) { put(flats.is_flat(at), at); });
 }
 
 /// The steepest ways, and the distances as far as the patch alone knows them.
@@ -91,7 +87,7 @@ struct MarkPatch {
 
     template <class Loops>
     static void run(Loops& loops, Patch patch, In<T> heights, In<Metric> metrics, In<Stop> sinks,
-                    Range own_sinks, Out<std::uint16_t> marks, Out<Distances> distances,
+                    Range own_sinks, Out<std::uint16_t> marks, Out<std::uint32_t> distances,
                     Out<Distances> rim) {
         using V = simd::Native<T>;
         loops.template lanes<V>(patch.rows, lanes_of<V>(patch), [=] TELAR_STEP(int row, int first) {
@@ -112,35 +108,26 @@ struct MarkPatch {
             marks[sinks[own_sinks.begin + index].at] = outlet;
         });
 
-        const Flats flats{patch, marks.data, distances.data};
-        cells(loops, 1, patch.size(), [=] TELAR_STEP(int, int at) {
-            distances[at][from_low] = (marks[at] & 255) >= flat ? unreached : 1;
-            distances[at][from_high] = unreached;
+        std::uint32_t* low = distances.data;
+        std::uint32_t* high = low + patch.room();
+        cells(loops, patch.rows, patch.columns, [=] TELAR_STEP(int row, int column) {
+            const int at = patch.at(row, column);
+            std::uint16_t drains = 0;
+            unroll<8>([&](auto direction) {
+                drains |= marks[at + patch.offset(direction)] < flat ? 256 << direction : 0;
+            });
+            const std::uint16_t mark = marks[at];
+            const std::uint32_t below = (mark & drains) != 0 ? 2 : unreached;
+            const std::uint32_t above = mark < 255 * 256 ? 2 : unreached;
+            low[at] = (mark & 255) == flat ? below : 1;
+            high[at] = (mark & 255) == flat ? above : 1;
         });
-        auto* lists = loops.template workspace<std::uint32_t>(3 * patch.room());
-        const Frontier frontier{lists + patch.room(), lists + 2 * patch.room()};
-        const std::size_t count = list_flats(loops, flats, lists);
-        for (const int which : {from_low, from_high}) {
-            const std::size_t seeds =
-                sift(loops, count, frontier.items,
-                     [=] TELAR_STEP(std::size_t index, Put<std::uint32_t>& put) {
-                         const int at = static_cast<int>(lists[index]);
-                         const unsigned level = marks[at] >> 8;
-                         unsigned sources = ~level & 255;
-                         if (which == from_low) {
-                             sources = 0;
-                             unroll<8>([&](auto direction) {
-                                 const bool drains =
-                                     (marks[at + patch.offset(direction)] & 255) < flat;
-                                 sources |= level & static_cast<unsigned>(drains) << direction;
-                             });
-                         }
-                         distances[at][which] = sources != 0 ? 2 : unreached;
-                         put(sources != 0, at);
-                     });
-            spread(loops, flats, which, frontier, seeds);
+        for (std::uint32_t* own : {low, high}) {
+            set_ring(loops, patch, own, unreached);
+            spread(loops, {patch, marks.data, own}, patch.size(),
+                   [=] TELAR_STEP(int at, Put<std::uint32_t>& put) { put(own[at] == 2, at); });
         }
-        tell(loops, flats, nullptr, rim.data);
+        tell(loops, patch, low, nullptr, rim.data);
     }
 };
 
@@ -151,34 +138,31 @@ struct CrossSeam {
 
     template <class Loops>
     static void run(Loops& loops, Patch patch, In<std::uint16_t> marks, In<Distances> seam,
-                    InOut<Distances> distances, Out<Distances> rim) {
-        const Flats flats{patch, marks.data, distances.data};
-        const Frontier frontier = frontier_of(loops, patch);
+                    InOut<std::uint32_t> distances, Out<Distances> rim) {
         for (const int which : {from_low, from_high}) {
-            const std::size_t seeds =
-                sift(loops, patch.ring_size(), frontier.items,
-                     [=] TELAR_STEP(int number, Put<std::uint32_t>& put) {
-                         const Place place = patch.ring(number);
-                         const std::uint32_t node = patch.node(place);
-                         std::uint32_t& own = distances[patch.at(place)][which];
-                         if (node == 0 || seam[told_at(patch.tiling, node)][which] == own) {
-                             return;
-                         }
-                         own = seam[told_at(patch.tiling, node)][which];
-                         for (int direction = 0; direction < 8; ++direction) {
-                             const Place inner{place.row + row_step(direction),
-                                               place.column + column_step(direction)};
-                             // Only a flat cell's mark has neighbours.
-                             if (patch.holds(inner) &&
-                                 (marks[patch.at(inner)] >> (8 + opposite(direction)) & 1) != 0 &&
-                                 distances[patch.at(inner)][which] > own + 2) {
-                                 flats.offer(patch.at(inner), which, own, put);
-                             }
-                         }
-                     });
-            spread(loops, flats, which, frontier, seeds);
+            const Spread own{patch, marks.data, &distances[which * patch.room()]};
+            spread(loops, own, patch.ring_size(),
+                   [=] TELAR_STEP(int number, Put<std::uint32_t>& put) {
+                       const Place place = patch.ring(number);
+                       const std::uint32_t node = patch.node(place);
+                       const std::uint32_t from =
+                           node == 0 ? unreached : seam[told_at(patch.tiling, node)][which];
+                       if (std::exchange(own.distances[patch.at(place)], from) == from) {
+                           return;
+                       }
+                       for (int direction = 0; direction < 8; ++direction) {
+                           const Place inner{place.row + row_step(direction),
+                                             place.column + column_step(direction)};
+                           // Only a flat cell's mark has neighbours.
+                           if (patch.holds(inner) &&
+                               (marks[patch.at(inner)] >> (8 + opposite(direction)) & 1) != 0 &&
+                               own.distances[patch.at(inner)] > from + 2) {
+                               own.offer(patch.at(inner), from, put);
+                           }
+                       }
+                   });
         }
-        tell(loops, flats, &seam[patch.index * flats_told(patch.tiling)], rim.data);
+        tell(loops, patch, distances.data, &seam[patch.index * flats_told(patch.tiling)], rim.data);
     }
 };
 
@@ -188,26 +172,26 @@ struct DirectPatch {
     static double cost(Patch patch, auto...) { return 50.0 * patch.size(); }
 
     template <class Loops>
-    static void run(Loops& loops, Patch patch, In<std::uint16_t> marks, In<Distances> distances,
+    static void run(Loops& loops, Patch patch, In<std::uint16_t> marks, In<std::uint32_t> distances,
                     Out<std::uint8_t> codes) {
-        cells(loops, 1, patch.size(),
-              [=] TELAR_STEP(int, int at) { codes[at] = static_cast<std::uint8_t>(marks[at]); });
-        std::uint32_t* list = frontier_of(loops, patch).items;
-        const std::size_t count = list_flats(loops, {patch, marks.data, nullptr}, list);
-        loops.each(count, [=] TELAR_STEP(std::size_t index) {
-            const int at = static_cast<int>(list[index]);
-            constexpr std::int64_t far = std::int64_t{1} << 40;
-            // The last bits break ties: straight before diagonal, and then the lowest code.
-            std::int64_t least = 16 * far;
+        const std::uint32_t* low = distances.data;
+        const std::uint32_t* high = low + patch.room();
+        cells(loops, patch.rows, patch.columns, [=] TELAR_STEP(int row, int column) {
+            const int at = patch.at(row, column);
+            const int mark = marks[at];
+            // Neighbours in a flat differ by a step at most. The last four bits break ties:
+            // straight before diagonal, and then the lowest code.
+            int least = 0;
             unroll<8>([&](auto direction) {
-                const auto [low, high] = distances[at + patch.offset(direction)];
-                const std::int64_t rank = low == 1 ? -far : 2 * std::int64_t{low} - high;
-                const std::int64_t barred = ~marks[at] >> (8 + direction) & 1;
-                least =
-                    std::min(least, 16 * (rank + 4 * far * barred) + direction % 2 * 8 + direction);
+                const int other = at + patch.offset(direction);
+                const auto rise =
+                    static_cast<int>(16 * (2 * (low[other] - low[at]) - (high[other] - high[at])));
+                const int rank = (low[other] == 1 ? -256 : rise) | (direction % 2 * 8 + direction);
+                least = std::min(least, rank & -(mark >> (8 + direction) & 1));
             });
-            codes[at] = static_cast<std::uint8_t>(1 << (least & 7));
+            codes[at] = static_cast<std::uint8_t>((mark & 255) == flat ? 1 << (least & 7) : mark);
         });
+        set_ring<Loops, std::uint8_t>(loops, patch, codes.data, no_direction);
     }
 };
 

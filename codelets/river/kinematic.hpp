@@ -17,6 +17,10 @@ namespace telar::river {
 struct alignas(16) Flow {
     double discharge = 0;
     double held = 0; ///< In the cell and all above it.
+
+    TELAR_PORTABLE Flow operator+(const Flow& other) const {
+        return {discharge + other.discharge, held + other.held};
+    }
 };
 
 /// A cell that is so soft holds nothing, and passes on all that it gets.
@@ -93,29 +97,37 @@ struct Sweep {
     Flow *before, *after;
     int root_step = 0;
 
+    /// In registers: lanes that are stored one by one cannot be loaded at once without a stall.
+    template <class Value, int... Lane>
+    TELAR_PORTABLE static V assemble(int first, Value value, std::integer_sequence<int, Lane...>) {
+        return V{value(first + Lane)...};
+    }
     template <class Value>
     TELAR_PORTABLE static P by_cell(int first, Value value) {
         return P::of([&](int k) {
-            return simd::by_lane<V>([&](int lane) { return value(first + k * width + lane); });
+            return assemble(first + k * width, value, std::make_integer_sequence<int, width>());
         });
     }
     TELAR_PORTABLE static P load(const double* first) {
         return P::of([&](int k) { return simd::load<V>(first + k * width); });
     }
 
-    /// At the start of each cell's step, or at its end.
+    /// Up to the start of each cell's step, or its end.
     TELAR_PORTABLE P runoff(int first, int end) const {
-        const int last = static_cast<int>(outflow.size()) - 1;
-        const auto moment = [&](int cell) {
-            return &moments[std::min(root_step + tree(tree::level, cell), last) + end];
-        };
+        const std::int32_t* levels = &tree(tree::level, 0);
+        const auto moment = [&](int cell) { return moments.data + root_step + end + levels[cell]; };
         P rain = by_cell(first, [&](int cell) { return moment(cell)->amount; });
         if (depths.rows > 1) {
-            const P from =
-                by_cell(first, [&](int cell) { return depths(moment(cell)->row, cell); });
-            const P to =
-                by_cell(first, [&](int cell) { return depths(moment(cell)->row + 1, cell); });
-            rain = from + rain * (to - from);
+            const std::size_t row = moment(first)->row;
+            const auto fallen = [&](std::size_t later) {
+                return row == moment(first + P::lanes - 1)->row
+                           ? load(&depths(row + later, first))
+                           : by_cell(first, [&](int cell) {
+                                 return depths(moment(cell)->row + later, cell);
+                             });
+            };
+            const P from = fallen(0);
+            rain = from + rain * (fallen(1) - from);
         }
         if (retains) {
             const P retention = load(&land(land::retention, first));
@@ -124,30 +136,61 @@ struct Sweep {
         return rain;
     }
 
-    TELAR_PORTABLE Flow inflow(int cell) const {
-        Flow sum = gathers ? Flow{} : before[cell];
-        for (int donor = tree(tree::first_donor, cell);
-             gathers && donor < tree(tree::first_donor, cell + 1); ++donor) {
-            sum = {sum.discharge + before[donor].discharge, sum.held + before[donor].held};
+    /// The donors' discharges, and what they hold.
+    TELAR_PORTABLE std::array<P, 2> inflow(int first) const {
+        if constexpr (gathers) {
+            Flow sum;
+            for (int donor = tree(tree::first_donor, first);
+                 donor < tree(tree::first_donor, first + 1); ++donor) {
+                sum = sum + before[donor];
+            }
+            return {P(sum.discharge), P(sum.held)};
+        } else {
+            Flow* sums = before + first;
+            const std::array both{by_cell(0, [&](int lane) { return sums[lane].discharge; }),
+                                  by_cell(0, [&](int lane) { return sums[lane].held; })};
+            unroll<P::lanes>([&](int lane) { sums[lane] = {}; });
+            return both;
         }
-        return sum;
     }
 
-    TELAR_PORTABLE void pass_on(int cell, Flow flow) const {
+    /// Takes an inlet's flow in place of a cell's, or records it.
+    TELAR_PORTABLE void tap(int cell, double& discharge, double& held) const {
+        const int step = root_step + tree(tree::level, cell);
         if (const int tap = tree(tree::tap, cell); tap < 0) {
-            flow = inlets[-tap - 1][root_step + tree(tree::level, cell)];
+            discharge = inlets[-tap - 1][step].discharge;
+            held = inlets[-tap - 1][step].held;
         } else if (tap > 0) {
-            gauges(tap - 1, root_step + tree(tree::level, cell)) = flow;
+            gauges(tap - 1, step) = {discharge, held};
         }
         if (cell == 0) {
-            outflow[root_step] = flow;
+            outflow[step] = {discharge, held};
+        }
+    }
+
+    /// What the lanes from `count` on give goes to cells that have had their last step.
+    TELAR_PORTABLE void pass_on(int first, int count, const P& flow, const P& all_held) const {
+        std::array<double, P::lanes> discharges;
+        std::array<double, P::lanes> held;
+        unroll<P::parts>([&](int k) {
+            simd::store<V>(&discharges[k * width], flow.part[k]);
+            simd::store<V>(&held[k * width], all_held.part[k]);
+        });
+        int taps = static_cast<int>(first == 0);
+        for (int lane = 0; lane < P::lanes; ++lane) {
+            taps |= (&tree(tree::tap, first))[lane];
+        }
+        for (int lane = 0; lane < count && taps != 0; ++lane) {
+            tap(first + lane, discharges[lane], held[lane]);
         }
         if constexpr (gathers) {
-            after[cell] = flow;
+            after[first] = {discharges[0], held[0]};
         } else {
-            Flow& sum = before[tree(tree::parent, cell)];
-            sum = {sum.discharge + flow.discharge, sum.held + flow.held};
-            before[cell] = {};
+            const std::int32_t* parents = &tree(tree::parent, first);
+            Flow* sums = before;
+            unroll<P::lanes>([&](int lane) {
+                sums[parents[lane]] = sums[parents[lane]] + Flow{discharges[lane], held[lane]};
+            });
         }
     }
 
@@ -155,12 +198,8 @@ struct Sweep {
     [[gnu::flatten]] TELAR_PORTABLE void operator()(int first, int end) const {
         const P gain = (runoff(first, 1) - runoff(first, 0)) * load(&land(land::yield, first));
         const P softness = load(&land(land::softness, first));
-        std::array<Flow, P::lanes> flows;
-        for (int lane = 0; lane < P::lanes; ++lane) {
-            flows[lane] = inflow(first + lane);
-        }
-        const P all = load(&water(water::storage, first)) +
-                      by_cell(0, [&](int lane) { return flows[lane].discharge; }) +
+        const std::array<P, 2> above = inflow(first);
+        const P all = load(&water(water::storage, first)) + above[0] +
                       P::of([&](int k) { return simd::max(gain.part[k], V(0.0)); });
         const P power = fifth_power_of_root(
             P::of([&](int k) { return simd::max(all.part[k] * softness.part[k], V(1e-90)); }));
@@ -176,11 +215,7 @@ struct Sweep {
             simd::store_some<V>(&water(water::storage, at), count, kept.part[k]);
             simd::store_some<V>(peak, count, simd::max(simd::load<V>(peak), flow.part[k]));
         });
-        const auto discharges = std::bit_cast<std::array<double, P::lanes>>(flow);
-        const auto volumes = std::bit_cast<std::array<double, P::lanes>>(kept);
-        for (int lane = 0; lane < P::lanes && first + lane < end; ++lane) {
-            pass_on(first + lane, {discharges[lane], flows[lane].held + volumes[lane]});
-        }
+        pass_on(first, std::min(end - first, +P::lanes), flow, above[1] + kept);
     }
 };
 
@@ -189,10 +224,11 @@ struct Route {
     static constexpr auto name = "route";
     static double cost(In<double> land, In<std::int32_t>, In<std::int32_t>, In<Moment> moments,
                        auto...) {
-        return 150.0 * static_cast<double>(land.columns * (moments.size() - 1));
+        return 150.0 * static_cast<double>(land.columns * (moments.size() - widest_pack - 1));
     }
 
-    /// `starts` has the first cell of each level, and the number of cells.
+    /// `starts` has the first cell of each level, and the number of cells. The last moment is
+    /// repeated for a pack.
     template <class Loops>
     static void run(Loops& loops, In<double> land, In<std::int32_t> tree, In<std::int32_t> starts,
                     In<Moment> moments, In<double> depths, bool retains, Across<Flow> inlets,

@@ -90,6 +90,11 @@ struct Patch {
     TELAR_PORTABLE int offset(int direction) const {
         return row_step(direction) * stride + column_step(direction);
     }
+    std::array<int, 8> offsets() const {
+        std::array<int, 8> all{};
+        std::ranges::generate(all, [&, direction = 0]() mutable { return offset(direction++); });
+        return all;
+    }
     TELAR_PORTABLE bool holds(Place place) const {
         return place.row >= 0 && place.row < rows && place.column >= 0 && place.column < columns;
     }

@@ -17,7 +17,11 @@ struct Descent {
 
 template <class V, class T>
 TELAR_PORTABLE V heights_at(const T* first) {
-    return simd::by_lane<V>([&](int lane) { return first[lane]; });
+    if constexpr (std::is_same_v<T, simd::Scalar<V>>) {
+        return simd::load<V>(first);
+    } else {
+        return simd::by_lane<V>([&](int lane) { return first[lane]; });
+    }
 }
 
 template <class V, class T>

@@ -56,10 +56,10 @@ public:
         return {runtime, size, 1, owner(patch)};
     }
     template <class T>
-    Plane<T> plane() const {
+    Plane<T> plane(std::size_t layers = 1) const {
         Plane<T> tiles;
         for (const Patch& patch : patches) {
-            tiles.push_back(tile<T>(patch, patch.room()));
+            tiles.push_back(tile<T>(patch, layers * patch.room()));
         }
         return tiles;
     }

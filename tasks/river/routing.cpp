@@ -132,6 +132,7 @@ struct Routing::Run {
                 moments.push_back({rainfall.uniform() ? block.rain.back() : now.way, rows - 2});
             }
         }
+        moments.resize(moments.size() + widest_pack, Moment(moments.back()));
         route(block, Replicated<Moment>(grid.runtime, moments), depths);
         return block;
     }

@@ -135,7 +135,7 @@ FillSummary fill(const Mosaic& grid, Heights& heights, std::span<const Cell> sin
 Directions directions(const Mosaic& grid, const Heights& filled, std::span<const Cell> sinks) {
     const Stops stops = grid.stops(sinks);
     Plane<std::uint16_t> marks = grid.plane<std::uint16_t>();
-    Plane<Distances> distances = grid.plane<Distances>();
+    Plane<std::uint32_t> distances = grid.plane<std::uint32_t>(2);
     const Tile<Distances> seam = grid.from_each<Distances>(
         flats_told(grid.tiling), [&](const Patch& patch, const Tile<Distances>& rim) {
             std::visit(
