@@ -51,6 +51,14 @@ int main(int count, char** arguments) try {
     entries.push_back({"climate", "search", "The distance exponent that predicts stations best",
                        climate_search()});
     entries.push_back({"climate", "map", "Inverse-distance maps from stations", climate_map()});
+    entries.push_back(
+        {"river", "slope", "The steepest way down from each cell of a DEM", river_slope()});
+    entries.push_back({"river", "drainage",
+                       "Fill a DEM, and find its directions, streams and catchments",
+                       river_drainage()});
+    entries.push_back({"river", "route", "Hydrographs from a DEM and rain", river_route()});
+    entries.push_back(
+        {"river", "channel", "Water levels along a river and its tributaries", river_channel()});
     entries.push_back({"", "demo", "Compute and draw a gravity survey and a scatterer", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});
     entries.push_back(

@@ -23,8 +23,11 @@ app_sources += files('common/interruptions.cpp', 'nbody/checkpoint.cpp', 'nbody/
                      'nbody/input.cpp', 'nbody/logbook.cpp', 'nbody/pace.cpp', 'nbody/run.cpp', 'nbody/voyage.cpp')
 app_sources += files('common/maps.cpp', 'common/places.cpp', 'matrix/function.cpp', 'terrain/evaluate.cpp',
                      'terrain/fit.cpp', 'terrain/model_file.cpp', 'terrain/sources.cpp', 'climate/calendar.cpp',
-                     'climate/destination.cpp', 'climate/labels.cpp',
+                     'climate/destination.cpp', 'common/labels.cpp',
                      'climate/input.cpp', 'climate/map.cpp', 'climate/records.cpp', 'climate/search.cpp')
+app_sources += files('river/basin.cpp', 'river/channel.cpp', 'river/checkpoint.cpp', 'river/drainage.cpp',
+                     'river/features.cpp', 'river/ground.cpp', 'river/route.cpp', 'river/sections.cpp',
+                     'river/series.cpp', 'river/slope.cpp', 'river/storm.cpp', 'river/units.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif

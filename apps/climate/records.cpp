@@ -1,7 +1,7 @@
 #include "records.hpp"
 
 #include "../common/job.hpp"
-#include "labels.hpp"
+#include "../common/labels.hpp"
 
 #include <fmt/format.h>
 

@@ -120,6 +120,18 @@ void Thumbnail::take(std::size_t layer, Range rows, Cells cells) {
     }
 }
 
+void Thumbnail::take_greatest(std::size_t layer, Range rows, Cells cells) {
+    for (std::size_t row = rows.begin, at = 0; row < rows.end; ++row) {
+        double* line = &layers[layer][row / stride_ * divide_up(frame_.x.cells, stride_)];
+        for (std::size_t first = 0; first < frame_.x.cells; first += stride_, ++line) {
+            for (const std::size_t end = at + std::min(stride_, frame_.x.cells - first); at < end;
+                 ++at) {
+                *line = std::fmax(*line, cells[at]);
+            }
+        }
+    }
+}
+
 io::Map Thumbnail::map(std::string title) const {
     io::Map map{std::move(title), {}, {}, {}};
     for (std::size_t row = 0; row < frame_.y.cells; row += stride_) {

@@ -45,6 +45,8 @@ public:
     Thumbnail(const Frame& frame, std::size_t layers);
 
     void take(std::size_t layer, Range rows, Cells cells);
+    /// Keeps the greatest of the cells that each one stands for, so that thin lines show.
+    void take_greatest(std::size_t layer, Range rows, Cells cells);
     io::Map map(std::string title) const;
 
     std::vector<std::vector<double>> layers;

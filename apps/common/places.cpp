@@ -24,7 +24,7 @@ Sheaf::Sheaf(const Path& path, const std::vector<std::string>& marks)
 }
 
 bool Sheaf::has(const std::vector<std::string>& names) const {
-    const io::Column column{names};
+    const io::Column column{names, io::Unit::any, unit_words};
     return columns_.empty() ? io::has_columns(io::Lines(text), {&column, 1})
                             : io::has_column(io::Lines(text), columns_, column);
 }
@@ -35,7 +35,7 @@ std::size_t Sheaf::add(const std::vector<std::string>& names) {
 
 std::size_t Sheaf::add(const std::vector<std::string>& names,
                        std::function<void(std::string_view)> take_text) {
-    columns_.push_back({names, io::Unit::any, {}, std::move(take_text), gap_words_});
+    columns_.push_back({names, io::Unit::any, unit_words, std::move(take_text), gap_words_});
     return columns_.size() - 1;
 }
 

@@ -51,6 +51,7 @@ public:
     io::Text text;
     io::Table table;
     io::Gaps gaps;
+    std::string_view unit_words; ///< More units to know, as for `io::is_among`.
 
 private:
     std::vector<std::string> gap_words_;

@@ -8,6 +8,8 @@
 namespace telar::river {
 
 inline constexpr int no_source = -1;
+/// What the time of one step is worth.
+inline constexpr double flops_of_a_node = 5000;
 
 /// A section, and the link from it to the next. Nodes come before those that they flow to, and the
 /// last is the mouth. Along a link without length the stage and the discharge stay the same.
@@ -77,7 +79,7 @@ struct Waterway {
 struct FlowDown {
     static constexpr auto name = "flow_down";
     static double cost(In<Node> nodes, In<double> forcing, auto...) {
-        return 5000.0 * static_cast<double>(nodes.size() * (forcing.rows - 1));
+        return flops_of_a_node * static_cast<double>(nodes.size() * (forcing.rows - 1));
     }
     static void cpu(In<Node> nodes, In<double> forcing, In<Layer> layers, In<RatingPoint> rating,
                     Mouth mouth, Scheme scheme, InOut<Water> waters, InOut<Ledger> ledger,

@@ -66,11 +66,16 @@ void Gaps::screen(std::span<T> values, bool floats) const {
     }
 }
 
-std::string Gaps::warning(const char* option) const {
+std::vector<double> Gaps::noted() const {
     std::vector<double> marks;
     for (std::size_t index = 0; index < usual.size(); ++index) {
         marks.insert(marks.end(), noted_ >> index & 1U, usual[index]);
     }
+    return marks;
+}
+
+std::string Gaps::warning(const char* option) const {
+    const std::vector<double> marks = noted();
     return marks.empty()
                ? ""
                : fmt::format("warning: {0} was taken as a value; if it marks a gap, give {1} {0}",

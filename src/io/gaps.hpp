@@ -23,6 +23,7 @@ public:
     /// Blanks the declared marks, and notes a usual one that lies far beyond the other values.
     template <class T>
     void screen(std::span<T> values, bool floats = false) const;
+    std::vector<double> noted() const;
     /// Empty if none was noted. `option` would declare it.
     std::string warning(const char* option) const;
 

@@ -127,8 +127,8 @@ void check_raster(const fs::path& path, const RasterPlan& plan) {
         fmt::format("a grid in text holds at most {} values; write .tif or .nc", text_value_limit));
     require(extension == ".nc" || extension == ".csv" || plan.bands.size() <= 65535,
             "a GeoTIFF holds at most 65535 bands; write .nc");
-    const double bytes =
-        static_cast<double>(plan.frame.cells() * plan.bands.size()) * (plan.single ? 4 : 8);
+    const double bytes = static_cast<double>(plan.frame.cells() * plan.bands.size()) *
+                         (plan.single || plan.stored != Stored::real ? 4 : 8);
     std::error_code unknown;
     const auto room =
         static_cast<double>(fs::space(fs::absolute(path).parent_path(), unknown).available);

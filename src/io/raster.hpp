@@ -47,6 +47,9 @@ struct Band {
     std::string name, unit;
 };
 
+/// How a GeoTIFF holds its values. For whole numbers without a sign, the largest marks no data.
+enum class Stored { real, byte, word };
+
 /// What a file of maps is to hold.
 struct RasterPlan {
     Frame frame;
@@ -60,6 +63,7 @@ struct RasterPlan {
     std::string quantity{};
     std::vector<std::array<double, 2>> times{};
     std::vector<std::pair<std::string, std::string>> notes{};
+    Stored stored = Stored::real;
 };
 
 /// Throws InputError if it has no cell, or more than the limits.

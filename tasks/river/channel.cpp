@@ -81,6 +81,7 @@ double links_below(const Section& section, double drop, double low_flow, double 
 }
 
 Layout lay_out(std::span<const Section> sections, const ChannelOptions& options) {
+    require(options.spacing.value_or(1) > 0, "the spacing must be above 0");
     const std::vector<std::size_t> order = in_order(sections);
     struct Known {
         Range layers{};
@@ -173,12 +174,15 @@ std::string describe(const Ledger& ledger, const Layout& layout, std::span<const
 
 } // namespace
 
+std::size_t count_nodes(std::span<const Section> sections, const ChannelOptions& options) {
+    return lay_out(sections, options).nodes.size();
+}
+
 ChannelRun flow_down(Runtime& runtime, std::span<const Section> sections, const Outfall& outfall,
                      const ChannelOptions& options) {
     const Scheme& scheme = options.scheme;
     require(std::clamp(scheme.theta, 0.5, 1.0) == scheme.theta, "theta must be from 0.5 to 1");
-    require(scheme.step > 0 && std::isfinite(scheme.step) && options.spacing.value_or(1) > 0,
-            "the time step and the spacing must be above 0");
+    require(scheme.step > 0 && std::isfinite(scheme.step), "the time step must be above 0");
     require(static_cast<double>(options.steps) * static_cast<double>(sections.size()) <=
                 reading_limit,
             "the steps times the sections are more than the limit of 2e8; take longer steps");
@@ -205,7 +209,7 @@ ChannelRun flow_down(Runtime& runtime, std::span<const Section> sections, const 
     std::vector<Water> start(layout.nodes.size());
     Ledger first;
     way.settle(forcing({}), start, first);
-    ChannelRun run{.nodes = start.size()};
+    ChannelRun run;
     if (first.trouble != Trouble::none) {
         run.failure = describe(first, layout, sections, 0);
         return run;

@@ -40,10 +40,13 @@ struct ChannelRun {
     /// A row for the start and for each step that was done, with a column for each section.
     std::vector<Reading> readings{};
     Balance balance{};
-    std::size_t nodes = 0;       ///< With those that were interpolated.
+
     std::size_t split_steps = 0; ///< Those that succeeded only in parts.
     std::string failure{};       ///< With its place and time, if the run stopped early.
 };
+
+/// The sections, and those that are interpolated.
+std::size_t count_nodes(std::span<const Section> sections, const ChannelOptions& options);
 
 /// From the steady profile of the inflows at time 0. Throws InputError for a bad river.
 ChannelRun flow_down(Runtime& runtime, std::span<const Section> sections, const Outfall& outfall,

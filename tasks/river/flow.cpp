@@ -89,6 +89,14 @@ void write_amounts(const Mosaic& grid, const Amounts& amounts, const GridSink& s
         sink, [&](Cell, std::int64_t amount) { return amounts.value(amount); }, amounts.plane);
 }
 
+std::vector<double> values_at(const Mosaic& grid, const Amounts& amounts,
+                              std::span<const Cell> cells) {
+    std::vector<double> values(cells.size());
+    std::ranges::transform(grid.pick(amounts.plane, cells), values.begin(),
+                           [&](std::int64_t amount) { return amounts.value(amount); });
+    return values;
+}
+
 Accumulation accumulate(const Mosaic& grid, const Directions& codes) {
     return gather(grid, codes, {});
 }
@@ -109,15 +117,17 @@ Accumulation upstream_area(const Mosaic& grid, const Directions& codes,
     return areas;
 }
 
-Accumulation accumulate(const Mosaic& grid, const Directions& codes, const GridSource& weights) {
+Accumulation accumulate(const Mosaic& grid, const Directions& codes, const GridSource& weights,
+                        bool per_area) {
     const Plane<double> plane = grid.load<double, double>(
         weights, 0, [&](const double* from, int count, Cell first, double* to) {
+            const double factor = per_area ? grid.metrics[grid.place(first).row].area : 1;
             for (int at = 0; at < count; ++at) {
                 if (std::abs(from[at]) > largest_height) {
                     throw InputError(fmt::format("{}: {} is too large a weight",
                                                  grid.name(first + at), from[at]));
                 }
-                to[at] = std::isnan(from[at]) ? 0 : from[at];
+                to[at] = std::isnan(from[at]) ? 0 : factor * from[at];
             }
         });
     std::vector<double> sizes(grid.patches.size());

@@ -17,6 +17,8 @@ struct Amounts {
 };
 
 void write_amounts(const Mosaic& grid, const Amounts& amounts, const GridSink& sink);
+std::vector<double> values_at(const Mosaic& grid, const Amounts& amounts,
+                              std::span<const Cell> cells);
 
 /// The sum over each cell and all that drain through it.
 struct Accumulation : Amounts {
@@ -33,8 +35,10 @@ Accumulation accumulate(const Mosaic& grid, const Directions& codes);
 /// Of square metres. `counts` is what the above gave, if it is at hand.
 Accumulation upstream_area(const Mosaic& grid, const Directions& codes,
                            std::optional<Accumulation> counts = {});
-/// Of weights, each rounded to 2⁻⁵⁷ of the sum of their sizes. NaN counts as 0.
-Accumulation accumulate(const Mosaic& grid, const Directions& codes, const GridSource& weights);
+/// Of weights, or of weights times areas, each rounded to 2⁻⁵⁷ of the sum of their sizes. NaN
+/// counts as 0.
+Accumulation accumulate(const Mosaic& grid, const Directions& codes, const GridSource& weights,
+                        bool per_area = false);
 
 // These need directions that have no cycle.
 

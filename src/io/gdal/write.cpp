@@ -34,17 +34,34 @@ GDALDataType type_of(bool wide) {
 /// Gives cells in the file's type. GDAL's own ways to that are far slower.
 struct Converter {
     bool wide;
+    Stored stored = Stored::real;
     std::vector<double> room{};
 
     void* operator()(Cells cells, std::size_t count) {
-        if (cells.wide == wide) {
+        if (cells.wide == wide && stored == Stored::real) {
             return const_cast<void*>(cells.data);
         }
         room.resize(count);
-        wide ? void(std::copy_n(static_cast<const float*>(cells.data), count, room.data()))
-             : void(std::copy_n(static_cast<const double*>(cells.data), count,
-                                reinterpret_cast<float*>(room.data())));
+        if (stored == Stored::real) {
+            wide ? convert<double>(cells) : convert<float>(cells);
+        } else {
+            stored == Stored::byte ? convert<std::uint8_t>(cells) : convert<std::uint32_t>(cells);
+        }
         return room.data();
+    }
+
+    template <class T>
+    void convert(Cells cells) {
+        const auto from = [&](const auto* first) {
+            std::transform(first, first + room.size(), reinterpret_cast<T*>(room.data()),
+                           [](auto value) {
+                               return std::is_integral_v<T> && std::isnan(value)
+                                          ? std::numeric_limits<T>::max()
+                                          : static_cast<T>(value);
+                           });
+        };
+        cells.wide ? from(static_cast<const double*>(cells.data))
+                   : from(static_cast<const float*>(cells.data));
     }
 };
 
@@ -60,11 +77,13 @@ OGRSpatialReference system_of(const RasterPlan& plan) {
 void write_geotiff(const std::string& name, const RasterPlan& plan, const Producer& produce) {
     const auto& [x, y] = plan.frame;
     const auto columns = static_cast<int>(x.cells);
+    const auto kind = static_cast<std::size_t>(plan.stored);
     const std::array<const char*, 4> options{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", "BLOCKYSIZE=1",
                                              nullptr};
     const GDALDatasetUniquePtr file(driver("GTiff").Create(
         name.c_str(), columns, static_cast<int>(y.cells), static_cast<int>(plan.bands.size()),
-        type_of(!plan.single), const_cast<char**>(options.data())));
+        std::array{type_of(!plan.single), GDT_Byte, GDT_UInt32}[kind],
+        const_cast<char**>(options.data())));
     require(file != nullptr);
     std::array transform{x.edge, x.step, 0.0, y.edge, 0.0, y.step};
     file->SetGeoTransform(transform.data());
@@ -78,9 +97,9 @@ void write_geotiff(const std::string& name, const RasterPlan& plan, const Produc
         GDALRasterBand& band = *file->GetRasterBand(++index);
         band.SetDescription(label.c_str());
         band.SetUnitType(unit.c_str());
-        band.SetNoDataValue(NAN);
+        band.SetNoDataValue(std::array<double, 3>{NAN, UINT8_MAX, UINT32_MAX}[kind]);
     }
-    Converter converter{!plan.single};
+    Converter converter{!plan.single, plan.stored};
     produce([&](std::size_t layer, Range rows, Cells cells) {
         GDALRasterBand& band = *file->GetRasterBand(static_cast<int>(layer) + 1);
         for (std::size_t row = rows.begin; row < rows.end; ++row) {

@@ -2,7 +2,7 @@
 
 // The columns of text that say whose a value is, and of when.
 
-#include "../common/places.hpp"
+#include "places.hpp"
 
 #include <telar/io/dates.hpp>
 
