@@ -3,6 +3,6 @@ foreach name : ['pi', 'conjugate_gradients', 'reduction_tree']
   source = name + '.cpp'
   executable(name, have_cuda ? cuda.process(source) : source, dependencies: telar, link_language: 'cpp')
 endforeach
-foreach name : ['one_prism', 'inversion', 'scatter', 'pattern', 'cluster', 'markov', 'gauges']
+foreach name : ['one_prism', 'inversion', 'scatter', 'pattern', 'cluster', 'markov', 'gauges', 'flood']
   executable(name, name + '.cpp', dependencies: telar)
 endforeach

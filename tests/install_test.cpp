@@ -4,10 +4,11 @@
 
 using namespace telar::test;
 
-TEST_CASE("the examples for matrices and gauges print their answers") {
+TEST_CASE("the examples for matrices, gauges and floods print their answers") {
     CHECK_HAS(shell(built("examples/markov").string()).output,
               "up 0.8947, degraded 0.0877, down 0.0176");
     CHECK_HAS(shell(built("examples/gauges").string()).output, "R2 0.966");
+    CHECK_HAS(shell(built("examples/flood").string()).output, "4.04 km2, peak 11.2 m3/s");
 }
 
 TEST_CASE("an installed Telar runs, and builds a program through pkg-config") {

@@ -37,7 +37,7 @@ test_sources += files('tasks/blocks/dense_test.cpp', 'tasks/matrix/functions_tes
                       'tasks/climate/search_test.cpp', 'io/array_test.cpp', 'io/dates_test.cpp', 'apps/matrix_test.cpp',
                       'apps/terrain_test.cpp', 'apps/climate_test.cpp')
 test_sources += files('tasks/river/drainage_test.cpp', 'tasks/river/routing_test.cpp', 'tasks/river/channel_test.cpp',
-                      'tasks/river/reference_test.cpp')
+                      'tasks/river/reference_test.cpp', 'apps/river_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

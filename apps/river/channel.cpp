@@ -223,16 +223,21 @@ class RiverChannel final : public Command {
             job.report["result"]["sections"].push_back(entry);
             spilt.insert(spilt.end(), stage > section.shape.brim ? 1 : 0, section.name);
         }
+        const bool rising =
+            table.rows > 1 && crests[river.mouth].time == table.time(table.rows - 1) &&
+            crests[river.mouth].most.depth > 1.001 * run.readings[river.mouth].depth &&
+            until_.empty();
         if (!spilt.empty()) {
             job.say(fmt::format("warning: the water rises above the survey of {}, first {}; "
                                 "upright walls hold it in",
                                 counted(spilt.size(), "section"), io::excerpt(spilt[0])));
         }
         job.say(fmt::format(
-            "at the mouth: a peak of {:.6g} m³/s, and a highest stage of {:.6g} m at {:g} s",
+            "at the mouth: a peak of {:.6g} m³/s, and a highest stage of {:.6g} m at {:g} s{}",
             crests[river.mouth].most.discharge,
             river.sections[river.mouth].shape.bed + crests[river.mouth].most.depth,
-            crests[river.mouth].time));
+            crests[river.mouth].time,
+            rising ? "; it is still rising, so give a later --until" : ""));
         if (!job.leads()) {
             return;
         }

@@ -85,7 +85,13 @@ class RiverDrainage final : public Command {
 
     river::Accumulation count(Job& job, Json& result) const {
         const river::Mosaic& grid = *basin_.grid;
+        job.computed();
+        const double conditioned = job.report["seconds"]["compute"];
         river::Accumulation counts = accumulate(grid, basin_.codes);
+        job.computed();
+        result["seconds"] = {
+            {"condition", conditioned},
+            {"accumulate", job.report["seconds"]["compute"].get<double>() - conditioned}};
         result.update({{"outlets", counts.outlets},
                        {"cells_at_outlets", counts.at_outlets},
                        {"max_acc", counts.greatest},

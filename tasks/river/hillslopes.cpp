@@ -19,7 +19,7 @@ double seconds(const Grain& grain, double cells, const tuning::Settings& setting
     }
     const double sweeps = block + 1.5 * std::sqrt(size);
     const double task = on_gpu ? 1e-4 + 3e-6 * sweeps + 3e-11 * size * block
-                               : 2e-5 + 5e-8 * sweeps + 5e-9 * size * block * (1 + size / 3e5);
+                               : 1e-4 + 5e-8 * sweeps + 5e-9 * size * block * (1 + size / 3e5);
     // The sub-basins along the main river begin one after another.
     const double pieces = cells / size;
     const double rounds = std::max(1000 / block, 1.0);
