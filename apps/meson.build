@@ -27,7 +27,8 @@ app_sources += files('common/maps.cpp', 'common/places.cpp', 'matrix/function.cp
                      'climate/input.cpp', 'climate/map.cpp', 'climate/records.cpp', 'climate/search.cpp')
 app_sources += files('river/basin.cpp', 'river/channel.cpp', 'river/checkpoint.cpp', 'river/drainage.cpp',
                      'river/features.cpp', 'river/ground.cpp', 'river/route.cpp', 'river/sections.cpp',
-                     'river/series.cpp', 'river/slope.cpp', 'river/storm.cpp', 'river/units.cpp')
+                     'river/series.cpp', 'river/slope.cpp', 'river/storm.cpp', 'river/units.cpp',
+                     'river/course.cpp', 'river/upright.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif

@@ -31,6 +31,6 @@ sources += files('terrain/axis.cpp', 'terrain/basis.cpp', 'terrain/fit.cpp', 'te
                  'terrain/points.cpp', 'terrain/samples.cpp', 'terrain/solvers.cpp', 'terrain/strips.cpp')
 sources += files('climate/map.cpp', 'climate/network.cpp', 'climate/panel.cpp', 'climate/plan.cpp', 'climate/search.cpp')
 sources += files('river/balance.cpp', 'river/catchments.cpp', 'river/channel.cpp', 'river/flow.cpp',
-                 'river/hillslopes.cpp', 'river/inflows.cpp', 'river/mosaic.cpp',
+                 'river/hillslopes.cpp', 'river/inflows.cpp', 'river/layout.cpp', 'river/mosaic.cpp',
                  'river/rain.cpp', 'river/routing.cpp',
                  'river/sections.cpp', 'river/streams.cpp', 'river/subbasins.cpp', 'river/surface.cpp')

@@ -11,55 +11,6 @@
 
 namespace telar::app {
 
-Upright::Upright(const Path& path, const std::vector<std::string>& marks, std::size_t band)
-    : path(path), file(io::open_raster(path, band)), declared_(!marks.empty()) {
-    file->gaps.declared = numbers_among(marks);
-    const auto turned = [](Ruler ruler, bool backwards) {
-        return backwards
-                   ? Ruler{ruler.cells, ruler.edge + ruler.step * static_cast<double>(ruler.cells),
-                           -ruler.step}
-                   : ruler;
-    };
-    frame = {turned(file->frame.x, file->frame.x.step < 0),
-             turned(file->frame.y, file->frame.y.step > 0)};
-    whole = file->whole;
-}
-
-void Upright::scale(double factor) {
-    factor_ = factor;
-    whole.wide = whole.wide || factor != 1;
-}
-
-void Upright::read(Range rows, void* cells, bool wide) const {
-    const bool from_south = file->frame.y.step > 0;
-    file->read(from_south ? Range{frame.y.cells - rows.end, frame.y.cells - rows.begin} : rows,
-               cells, wide);
-    const auto arrange = [&]<class T>(T* first) {
-        const std::span all(first, rows.size() * frame.x.cells);
-        if (from_south) {
-            std::ranges::reverse(all);
-        }
-        for (std::size_t row = 0; row < rows.size() && from_south != (file->frame.x.step < 0);
-             ++row) {
-            std::ranges::reverse(all.subspan(row * frame.x.cells, frame.x.cells));
-        }
-        for (T& value : all.first(factor_ == 1 ? 0 : all.size())) {
-            value = static_cast<T>(value * factor_);
-        }
-    };
-    wide ? arrange(static_cast<double*>(cells)) : arrange(static_cast<float*>(cells));
-}
-
-void Upright::require_declared_gaps() const {
-    if (const std::vector<double> marks = file->gaps.noted(); !marks.empty() && !declared_) {
-        io::fail_at(
-            path, 0,
-            fmt::format(
-                "{0} seems to mark a gap; give --no-data {0}, or --no-data none if it is a value",
-                marks[0]));
-    }
-}
-
 std::vector<Option> Basin::dem_options() {
     return {
         {"--dem,file", &path_, "DEM", "A raster of heights"},
@@ -172,6 +123,16 @@ std::unique_ptr<Upright> Basin::open_beside(const Path& path,
                                             std::optional<std::size_t> band) const {
     auto raster = std::make_unique<Upright>(path, marks, band.value_or(1));
     require_same_cells(dem->frame, raster->frame, path);
+    if (const std::string& own = raster->file->reference_system;
+        own != dem->file->reference_system && io::is_on_the_globe(own) &&
+        io::is_on_the_globe(dem->file->reference_system)) {
+        std::vector<Point> corner{Point{dem->frame.x.edge, dem->frame.y.edge, 0}};
+        io::transform(corner, own, dem->file->reference_system);
+        refuse_if(std::hypot(corner[0][0] - dem->frame.x.edge, corner[0][1] - dem->frame.y.edge) >
+                      std::max(dem->frame.x.step, geographic ? 1e-4 : 10),
+                  path.string() +
+                      ": its reference system is not the DEM's; reproject it with gdalwarp");
+    }
     refuse_if(!band && raster->file->bands > 1,
               path.string() + " has several bands; extract one with gdal_translate -b");
     return raster;
@@ -180,7 +141,8 @@ std::unique_ptr<Upright> Basin::open_beside(const Path& path,
 void Basin::load(Job& job, Runtime& runtime) {
     tuning::Settings own = given_knobs({{"tile", tile_}});
     own.insert(knobs.begin(), knobs.end());
-    job.report["choices"].update(Json(grid.emplace(runtime, dem->frame, metrics_, own).settings));
+    grid = std::make_unique<river::Mosaic>(runtime, dem->frame, metrics_, own);
+    job.report["choices"].update(Json(grid->settings));
     heights = about(path_, [&] { return read_heights(*grid, *dem); });
     dem->require_declared_gaps();
     if (!remark_.empty()) {
@@ -208,6 +170,16 @@ void Basin::drain(Job& job) {
     codes = about(directions_,
                   [&] { return read_directions(*grid, *open_beside(directions_), coding); });
     job.lap("read");
+}
+
+river::Accumulation Basin::count() const {
+    try {
+        return accumulate(*grid, codes);
+    } catch (const InputError& error) {
+        io::fail_at(directions_, 0,
+                    error.what() +
+                        std::string("; if its codes are not those of --codes, convert them"));
+    }
 }
 
 Json Basin::describe() const {

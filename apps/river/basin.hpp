@@ -4,29 +4,11 @@
 
 #include "../common/maps.hpp"
 #include "../common/places.hpp"
+#include "upright.hpp"
 
 #include <telar/tasks/river/flow.hpp>
 
 namespace telar::app {
-
-/// A raster from the north-west, whatever the order in its file, with its values times a scale.
-class Upright final : public GridSource {
-public:
-    /// `marks` are more values that stand for no data.
-    Upright(const Path& path, const std::vector<std::string>& marks, std::size_t band = 1);
-
-    void read(Range rows, void* cells, bool wide) const override;
-    void scale(double factor);
-    /// After reading. Throws InputError if a value seems to mark a gap, and was not declared.
-    void require_declared_gaps() const;
-
-    Path path;
-    std::unique_ptr<io::RasterFile> file;
-
-private:
-    double factor_ = 1;
-    bool declared_;
-};
 
 /// Places that the user has named.
 struct Points {
@@ -49,6 +31,8 @@ public:
     void load(Job& job, Runtime& runtime);
     /// Fills them, and finds or reads the directions.
     void drain(Job& job);
+    /// Of cells. It names the file of the directions if they have a cycle.
+    river::Accumulation count() const;
     /// The drainage's part of the report's result.
     Json describe() const;
 
@@ -66,7 +50,7 @@ public:
     bool geographic = false;
     std::vector<std::string> marks;
     tuning::Settings knobs;
-    std::optional<river::Mosaic> grid;
+    std::unique_ptr<river::Mosaic> grid;
     river::Heights heights;
     river::FillSummary filling;
     river::Directions codes;

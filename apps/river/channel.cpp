@@ -46,10 +46,6 @@ class RiverChannel final : public Command {
             {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}};
     }
 
-    static Path unless_number(const std::string& text) {
-        return io::parse_number(text) ? "" : text;
-    }
-
     void note(const std::vector<double>& times) {
         for (std::size_t at = 1; at < times.size(); ++at) {
             shortest_ = std::min(shortest_, times[at] - times[at - 1]);
@@ -66,29 +62,50 @@ class RiverChannel final : public Command {
             return;
         }
         SeriesFile file(inflow_, marks_);
-        std::vector<std::optional<std::size_t>> columns;
-        for (const river::Section& section : river.sections) {
-            columns.push_back(
-                file.add_discharge(section.name, river.heads == std::vector{columns.size()}));
+        std::vector<std::optional<std::size_t>> columns(river.sections.size());
+        for (std::size_t at = 0; at < columns.size(); ++at) {
+            columns[at] =
+                file.add_discharge(river.sections[at].name, river.heads == std::vector{at});
+        }
+        for (const std::size_t head : river.heads) {
+            columns[head] = columns[head] || river.reaches[head].empty()
+                                ? columns[head]
+                                : file.add_discharge(river.reaches[head], false);
+        }
+        // A column that is misspelt would lose its water.
+        for (const std::string& other : file.sheaf.others()) {
+            const auto begins = [&](const char* word) {
+                return io::folded(other).starts_with(word);
+            };
+            refuse_if(
+                std::ranges::none_of(std::array{"t_s", "time", "q_all_outlets", "storage", "rain",
+                                                "stage", "note", "comment", "flag", "quality"},
+                                     begins),
+                fmt::format(
+                    "{}: column {} is named after no section, such as {}; rename or remove it",
+                    inflow_, io::excerpt(other), io::excerpt(river.sections[0].name)));
         }
         refuse_if(std::ranges::none_of(columns, [](auto column) { return column.has_value(); }),
-                  fmt::format("{}: no column is named after a section, such as {}", inflow_,
-                              io::excerpt(river.sections[0].name)));
+                  inflow_ + ": it has no column of inflows");
         file.read(origin_);
         refuse_if(file.times.size() > 1 && file.times[0] > 1.01 * (file.times[1] - file.times[0]),
                   inflow_ + ": it begins after the run does");
         for (std::size_t at = 0; at < columns.size(); ++at) {
             if (const auto column = columns[at]) {
                 river.sections[at].inflow = file.series(*column, Measure::discharge);
+                note(river.sections[at].inflow.times);
             }
         }
-        note(file.times);
     }
 
     void add_base_flow(River& river) const {
         refuse_if(std::clamp(base_flow_, 0.0, 1e7) != base_flow_, "--base-flow must be 0 or more");
         for (const std::size_t head : river.heads) {
             river::Series& inflow = river.sections[head].inflow;
+            refuse_if(
+                inflow.values.empty() && base_flow_ == 0,
+                fmt::format("{} has no column for the head {}; add one, or give a --base-flow",
+                            inflow_, io::excerpt(river.sections[head].name)));
             inflow = inflow.values.empty() ? river::Series{{0}, {0}} : inflow;
             std::ranges::for_each(inflow.values, [&](double& flow) { flow += base_flow_; });
             const auto [least, most] = std::ranges::minmax(inflow.values);
@@ -111,7 +128,7 @@ class RiverChannel final : public Command {
             const std::size_t column = file.add_value(stages);
             file.read(origin_, !unless_number(inflow_).empty());
             outfall.stage = file.series(column, Measure::length);
-            note(file.times);
+            note(outfall.stage.times);
         } else if (!rating_.empty()) {
             Sheaf sheaf(rating_);
             sheaf.unit_words = unit_words();
@@ -226,7 +243,7 @@ class RiverChannel final : public Command {
         const bool rising =
             table.rows > 1 && crests[river.mouth].time == table.time(table.rows - 1) &&
             crests[river.mouth].most.depth > 1.001 * run.readings[river.mouth].depth &&
-            until_.empty();
+            until_.empty() && run.failure.empty();
         if (!spilt.empty()) {
             job.say(fmt::format("warning: the water rises above the survey of {}, first {}; "
                                 "upright walls hold it in",
@@ -284,6 +301,11 @@ class RiverChannel final : public Command {
         job.computed();
         job.report["result"] = {{"complete", run.failure.empty()},
                                 {"split_steps", run.split_steps}};
+        if (run.mouth.kind == river::Mouth::Kind::normal) {
+            job.report["choices"]["mouth_slope"] = run.mouth.slope;
+            job.say(fmt::format("the flow at the mouth is uniform, on a slope of {:.3g}",
+                                run.mouth.slope));
+        }
         if (!run.readings.empty()) {
             job.say(fmt::format("{} with those interpolated, through {} of {:g} s",
                                 counted(nodes, "section"),

@@ -87,7 +87,7 @@ class RiverDrainage final : public Command {
         const river::Mosaic& grid = *basin_.grid;
         job.computed();
         const double conditioned = job.report["seconds"]["compute"];
-        river::Accumulation counts = accumulate(grid, basin_.codes);
+        river::Accumulation counts = basin_.count();
         job.computed();
         result["seconds"] = {
             {"condition", conditioned},
@@ -237,6 +237,13 @@ class RiverDrainage final : public Command {
         }
         job.computed();
         job.report["result"] = result;
+        for (const char* name : {"area.tif", "flow-length.tif", "height-above-stream.tif",
+                                 "catchments.tif", "catchments.geojson", "weighted.tif"}) {
+            if (!folder_.empty() && !wants(name) && std::filesystem::exists(folder_ / name)) {
+                job.say(fmt::format("warning: {} is left from an earlier run",
+                                    (folder_ / name).string()));
+            }
+        }
         job.finish();
     }
 

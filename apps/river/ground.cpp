@@ -1,5 +1,7 @@
 #include "ground.hpp"
 
+#include "units.hpp"
+
 namespace telar::app {
 
 std::vector<Option> Ground::options() {
@@ -17,10 +19,9 @@ std::vector<Option> Ground::options() {
 }
 
 std::vector<Path> Ground::files() const {
-    std::vector<Path> paths;
-    for (const Given& given : given_) {
-        paths.emplace_back(io::parse_number(given.text) ? "" : given.text);
-    }
+    std::vector<Path> paths(count);
+    std::ranges::transform(given_, paths.begin(),
+                           [](const Given& given) { return unless_number(given.text); });
     return paths;
 }
 

@@ -1,6 +1,6 @@
 #include "../commands.hpp"
-#include "../common/interruptions.hpp"
 #include "checkpoint.hpp"
+#include "course.hpp"
 #include "ground.hpp"
 #include "sections.hpp"
 #include "storm.hpp"
@@ -14,16 +14,6 @@ namespace telar::app {
 namespace {
 
 constexpr double value_limit = 2e8;
-
-/// Whether every hydrograph has fallen to a tenth of its peak.
-bool has_receded(const river::Hydrographs& found) {
-    std::vector<double> peaks(found.columns);
-    for (std::size_t at = 0; at < found.discharges.size(); ++at) {
-        peaks[at % found.columns] = std::max(peaks[at % found.columns], found.discharges[at]);
-    }
-    return std::ranges::equal(std::span(found.discharges).last(found.columns), peaks,
-                              [](double last, double peak) { return last <= 0.1 * peak; });
-}
 
 class RiverRoute final : public Command {
     std::vector<Option> options() override {
@@ -48,9 +38,9 @@ class RiverRoute final : public Command {
              {"--peak", &peak_, "RASTER", "Write each cell's greatest discharge"},
              {"--runoff", &runoff_, "RASTER", "Write the depth that ran off each cell"},
              {"--plot", &plot_, "FILE.png", "Draw the rain and the hydrographs"},
-             {"--checkpoint", &checkpoint_, "FILE",
+             {"--checkpoint", &course_.checkpoint, "FILE",
               "Written on an interval, on SIGTERM and at the end; the run resumes from it"},
-             {"--checkpoint-every", &checkpoint_seconds_, "SECONDS", "Default 600"},
+             {"--checkpoint-every", &course_.checkpoint_seconds, "SECONDS", "Default 600"},
              {"--subbasin", &subbasin_, "CELLS", "Of a task, a power of 4; it changes no result"},
              {"--block", &block_, "STEPS", "Likewise"},
              {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}});
@@ -61,8 +51,9 @@ class RiverRoute final : public Command {
         refuse_if(!sections_.empty() && (gauges_.given() || !observed_.empty()),
                   "with --sections the columns are inflows, so leave out gauges and --observed");
         refuse_if(substeps_ < 1, "--substeps must be 1 or more");
-        const bool can_save = checkpoint_seconds_.value_or(0) >= 0 && !checkpoint_.empty();
-        refuse_if(checkpoint_seconds_ && !can_save,
+        const bool can_save =
+            course_.checkpoint_seconds.value_or(0) >= 0 && !course_.checkpoint.empty();
+        refuse_if(course_.checkpoint_seconds && !can_save,
                   "--checkpoint-every is 0 or more, and needs --checkpoint");
         require_extension(output_, ".csv", "-o");
         check_picture(plot_);
@@ -93,19 +84,20 @@ class RiverRoute final : public Command {
         const double most = value_limit / static_cast<double>(columns + 3);
         refuse_if(rows > most, "the rows times the columns are more than the limit of 2e8; take a "
                                "longer --step, with --substeps");
-        least_rows_ = static_cast<std::size_t>(std::max(rows, 1.0));
-        most_rows_ = until_.empty() ? static_cast<std::size_t>(std::min(
-                                          most, rows + std::max(1e5, 30 * 86400 / row_seconds_)))
-                                    : least_rows_;
+        course_.least_rows = static_cast<std::size_t>(std::max(rows, 1.0));
+        course_.most_rows =
+            until_.empty() ? static_cast<std::size_t>(
+                                 std::min(most, rows + std::max(1e5, 30 * 86400 / row_seconds_)))
+                           : course_.least_rows;
         const double way = basin_.cell_side() * std::sqrt(basin_.cells());
-        return least_rows_ +
+        return course_.least_rows +
                (until_.empty() ? static_cast<std::size_t>(2 * way / row_seconds_) : 0);
     }
 
     /// Places the gauges, and returns the land.
     river::Land place(const std::optional<River>& river) {
         const river::Mosaic& grid = *basin_.grid;
-        const river::Accumulation areas = upstream_area(grid, basin_.codes);
+        const river::Accumulation areas = upstream_area(grid, basin_.codes, basin_.count());
         if (points_.cells.empty()) {
             points_.cells = {areas.greatest_cell};
         } else if (!river) {
@@ -124,8 +116,7 @@ class RiverRoute final : public Command {
             for (std::size_t at = 0; at < sections.size(); ++at) {
                 points_.cells[sections[at]] = ends.cells[at];
             }
-            inflows_.emplace(grid, basin_.codes, points_.cells, river->heads, river->mouth,
-                             options_);
+            inflows_.emplace(grid, basin_.codes, river->sections, points_.cells, options_);
         } else {
             const river::Catchments all(grid, basin_.codes, points_.cells);
             for (std::size_t at = 0; const river::Catchment& catchment : all.outlines(grid)) {
@@ -138,72 +129,6 @@ class RiverRoute final : public Command {
         }
         areas_ = values_at(grid, areas, options_.gauges);
         return ground_.land(basin_, areas);
-    }
-
-    std::uint64_t print_at(std::size_t steps) const {
-        return fingerprint(print_, rain_, static_cast<double>(steps) * options_.step);
-    }
-
-    void resume(const Job& job, river::Routing& routing) const {
-        if (!std::filesystem::is_regular_file(checkpoint_) ||
-            std::filesystem::is_empty(checkpoint_)) {
-            return;
-        }
-        SavedRouting saved = read_routing(checkpoint_);
-        const std::size_t steps = saved.state.hydrographs.steps;
-        const std::string other =
-            checkpoint_.string() + ": this checkpoint is of other land, rain or options, and was "
-                                   "left as it is; name another";
-        refuse_if(saved.fingerprint != print_at(steps), other);
-        refuse_if(!until_.empty() && steps > most_rows_ * options_.every,
-                  checkpoint_.string() + ": this checkpoint is past --until");
-        routing.restore(std::move(saved.state));
-        refuse_if(std::abs(routing.balance().inflow - saved.rain) > 1e-11 * saved.rain, other);
-        job.say(fmt::format("resumed at {:g} s", static_cast<double>(steps) * options_.step));
-    }
-
-    void save(const Job& job, const river::Routing& routing) const {
-        const SavedRouting saved{print_at(routing.hydrographs().steps), routing.balance().inflow,
-                                 routing.state()};
-        if (job.leads()) {
-            write_routing(checkpoint_, saved);
-        }
-    }
-
-    void advance(const Job& job, river::Routing& routing) const {
-        Runtime& runtime = basin_.grid->runtime;
-        Interruptions interruptions(
-            runtime,
-            checkpoint_.empty() ? std::nullopt : std::optional(checkpoint_seconds_.value_or(600)));
-        const river::Hydrographs& found = routing.hydrographs();
-        std::size_t stride = checkpoint_.empty() ? most_rows_ : divide_up(64, options_.every);
-        double before = 0;
-        // The ends at which it may stop do not depend on where it resumed.
-        for (std::size_t end = least_rows_;;
-             end = std::min(most_rows_, end + std::max<std::size_t>(end / 4, 16))) {
-            while (found.records() < end) {
-                routing.advance(std::min(stride, end - found.records()) * options_.every);
-                const Interruptions::Verdict verdict = interruptions.poll();
-                stride = std::min(
-                    most_rows_,
-                    stride *
-                        (verdict.seconds - std::exchange(before, verdict.seconds) < 2 ? 2 : 1));
-                if (verdict.save) {
-                    save(job, routing);
-                }
-                if (verdict.stop) {
-                    throw Error(fmt::format(
-                        "stopped by a signal at {:g} s; the same command resumes from {}",
-                        static_cast<double>(found.steps) * options_.step, checkpoint_.string()));
-                }
-            }
-            if (end == most_rows_ || (found.records() == end && has_receded(found))) {
-                break;
-            }
-        }
-        if (!checkpoint_.empty()) {
-            save(job, routing);
-        }
     }
 
     Timetable tabulate(const river::Hydrographs& found) const {
@@ -241,6 +166,7 @@ class RiverRoute final : public Command {
                             counted(summary.cells, "cell"),
                             counted(routing.hydrographs().steps, "step"), options_.step,
                             summary.at_least_slope, basin_.filling.volume, courant));
+        job.say(storm_.describe(rain_, routing.hydrographs().rain.back()));
         for (std::size_t at = 0; at < points_.names.size(); ++at) {
             river::Series series = table.series(at);
             series.times.insert(series.times.begin(), 0);
@@ -286,7 +212,7 @@ class RiverRoute final : public Command {
 
     void run(const Common& given) override {
         const Common common = basin_.with_device(given);
-        Job job(common, {output_, peak_, runoff_, plot_, checkpoint_}, inputs());
+        Job job(common, {output_, peak_, runoff_, plot_, course_.checkpoint}, inputs());
         basin_.open();
         check_grid(peak_, basin_.plan({}));
         check_grid(runoff_, basin_.plan({}));
@@ -313,11 +239,10 @@ class RiverRoute final : public Command {
         const river::Land land = place(river);
 
         river::Routing routing(*basin_.grid, basin_.codes, basin_.heights, land, rain_, options_);
-        if (!checkpoint_.empty()) {
-            print_ = fingerprint(*basin_.grid, basin_.codes, basin_.heights, land, options_);
-            resume(job, routing);
+        if (!course_.checkpoint.empty()) {
+            course_.print = fingerprint(*basin_.grid, basin_.codes, basin_.heights, land, options_);
         }
-        advance(job, routing);
+        course_.follow(job, runtime, routing, rain_, options_);
         job.computed();
         const Timetable table = tabulate(routing.hydrographs());
         if (job.leads()) {
@@ -342,9 +267,10 @@ class RiverRoute final : public Command {
     Storm storm_;
     Ground ground_;
     Gauges gauges_;
-    Path sections_, observed_, output_, peak_, runoff_, plot_, checkpoint_;
+    Path sections_, observed_, output_, peak_, runoff_, plot_;
+    Course course_;
     std::string step_, until_, subbasin_, block_;
-    std::optional<double> checkpoint_seconds_;
+
     int substeps_ = 1;
     bool only_catchments_ = false, dry_run_ = false;
 
@@ -355,8 +281,6 @@ class RiverRoute final : public Command {
     std::vector<double> areas_;
     std::vector<bool> touching_;
     double row_seconds_ = 0;
-    std::size_t least_rows_ = 0, most_rows_ = 0;
-    std::uint64_t print_ = 0;
 };
 
 } // namespace

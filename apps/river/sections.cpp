@@ -76,10 +76,11 @@ River::River(const Path& path, bool placed) : path_(path) {
             fail(row, "an earlier section has this name");
         }
     }
-    join(texts[1], texts[2]);
+    reaches = std::move(texts[1]);
+    join(texts[2]);
 }
 
-void River::join(const std::vector<std::string>& reaches, const std::vector<std::string>& joins) {
+void River::join(const std::vector<std::string>& joins) {
     const std::vector<double>& distances = numbers_["distance"];
     struct Reach {
         std::size_t first, last;
@@ -99,7 +100,8 @@ void River::join(const std::vector<std::string>& reaches, const std::vector<std:
             sections[reach.last].length = std::abs(length);
         }
         reach.last = row;
-        if (!joins[row].empty() && !(reach.joins = find(joins[row]))) {
+        reach.joins = joins[row].empty() ? reach.joins : find(joins[row]);
+        if (!joins[row].empty() && !reach.joins) {
             fail(row, "there is no section " + io::excerpt(joins[row]) + " to join");
         }
     }

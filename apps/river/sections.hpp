@@ -20,6 +20,7 @@ public:
     std::vector<std::string> names() const;
 
     std::vector<river::Section> sections;
+    std::vector<std::string> reaches; ///< Of each section, as its row has it.
     std::vector<std::size_t> heads;
     std::size_t mouth = 0;
     Places places;
@@ -27,7 +28,7 @@ public:
 private:
     using Surveys = std::map<std::size_t, std::vector<river::SurveyPoint>>;
 
-    void join(const std::vector<std::string>& reaches, const std::vector<std::string>& joins);
+    void join(const std::vector<std::string>& joins);
     Surveys read_surveys(const Path& path) const;
     std::optional<std::size_t> find(std::string_view name) const;
     [[noreturn]] void fail(std::size_t row, const std::string& cause) const;

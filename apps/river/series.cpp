@@ -31,13 +31,12 @@ Option start_option(std::string& text) {
 }
 
 Origin parse_origin(const std::string& text) {
-    return text.empty()
-               ? Origin()
-               : io::parse_dates({&text, 1}, "--start", std::array<std::size_t, 1>{})[0].time;
+    return text.empty() ? Origin()
+                        : io::parse_dates({&text, 1}, "--start", std::array<std::size_t, 1>{})[0];
 }
 
 SeriesFile::SeriesFile(const Path& path, const std::vector<std::string>& marks)
-    : sheaf(path, marks) {
+    : sheaf(path, marks), declared_(!marks.empty()) {
     sheaf.unit_words = unit_words();
     const bool dated = sheaf.has({"date", "datetime", "timestamp", "year"});
     const std::vector<std::string> elapsed{"t", "time", "elapsed", "elapsed time"};
@@ -73,30 +72,49 @@ std::optional<std::size_t> SeriesFile::add_discharge(const std::string& place, b
 }
 
 std::size_t SeriesFile::add_value(std::vector<std::string> names) {
-    if (const std::vector<std::string> others = sheaf.others();
-        !sheaf.has(names) && others.size() == 1) {
+    const std::vector<std::string> others = sheaf.others();
+    const auto says = [&](const char* word) {
+        return io::folded(others[0]).find(word) != std::string::npos;
+    };
+    if (!sheaf.has(names) && others.size() == 1 &&
+        std::ranges::none_of(std::array{"cum", "sum", "total", "tenth", "snow", "temp", "depth"},
+                             says)) {
         names = others;
     }
     return sheaf.add(names);
 }
 
-void SeriesFile::read_dates(Origin& origin, bool needed) {
-    const char* hint = "; times that are no dates need a unit, as in 'time (min)'";
+void SeriesFile::read_dates(DateColumns& columns, Origin& origin, bool needed) {
+    const std::string hint = "; times that are no dates need a unit, as in 'time (min)'";
     std::vector<io::Date> dates;
     std::vector<std::uint32_t> steps;
     try {
-        steps = dates_.value().steps(sheaf, dates);
+        steps = columns.steps(sheaf, dates);
     } catch (const InputError& error) {
-        throw InputError(error.what() + std::string(hint));
+        const std::string cause = error.what();
+        throw InputError(cause + (cause.find("is not a date") == std::string::npos ? "" : hint));
     }
-    detail = std::ranges::max(dates, {}, &io::Date::detail).detail;
+    const auto is_first = [](const io::Date& date) {
+        return date.detail == io::Date::Detail::day && date.day().day() == std::chrono::day(1);
+    };
+    detail = dates.size() > 1 && std::ranges::all_of(dates, is_first) ? io::Date::Detail::month
+                                                                      : dates[0].detail;
+    const std::chrono::year_month_day last = dates.back().day();
+    last_month =
+        day * static_cast<unsigned>((last.year() / last.month() / std::chrono::last).day());
     refuse_if(detail == io::Date::Detail::year,
               sheaf.text.path.string() + ": it has years alone" + hint);
     refuse_if(needed && !origin,
               sheaf.text.path.string() + " has dates, and the run has none; give --start");
-    origin = origin.value_or(dates[0].time);
+    // A time without a zone is on the clock of those that have one.
+    io::Date zero = origin.value_or(dates[0]);
+    zero.zone = zero.zone ? zero.zone : dates[0].zone;
+    origin = zero;
     for (const std::uint32_t step : steps) {
-        times.push_back(static_cast<double>((dates[step].time - *origin).count()));
+        const io::Date& date = dates[step];
+        const std::chrono::seconds ahead =
+            date.zone && zero.zone ? *date.zone - *zero.zone : std::chrono::seconds();
+        times.push_back(static_cast<double>((date.time - ahead - zero.time).count()));
     }
 }
 
@@ -104,7 +122,7 @@ void SeriesFile::read(Origin& origin, bool needed) {
     sheaf.read();
     refuse_if(sheaf.table.rows() == 0, sheaf.text.path.string() + ": it has no rows");
     if (dates_) {
-        read_dates(origin, needed);
+        read_dates(*dates_, origin, needed);
     } else {
         sheaf.require(0, [](double time) { return std::abs(time) < 1e12; }, "is no time");
         std::ranges::transform(sheaf.table.columns[0], std::back_inserter(times),
@@ -121,12 +139,11 @@ std::vector<double> SeriesFile::values(std::size_t column, Measure measure) cons
     const double unit = require_unit(sheaf.table.units[column], measure,
                                      sheaf.text.path.string() + ": " + sheaf.name(column));
     std::vector<double> all = sheaf.table.columns[column];
-    for (const double mark : sheaf.gaps.declared) {
-        io::blank(std::span(all), mark);
-    }
+    sheaf.gaps.screen(std::span(all));
+    const std::vector<double> suspects = declared_ ? std::vector<double>() : sheaf.gaps.noted();
     for (std::size_t row = 0; row < all.size(); ++row) {
         if (std::isinf(all[row]) || (measure != Measure::length && all[row] < 0) ||
-            (all[row] < -90 && io::is_usual_mark(all[row]))) {
+            std::ranges::count(suspects, all[row]) > 0) {
             io::fail_at(sheaf.text.path, sheaf.table.lines[row],
                         fmt::format("{} cannot be {}; if that marks a gap, give it with --no-data",
                                     sheaf.name(column), all[row]));
@@ -144,6 +161,13 @@ river::Series SeriesFile::series(std::size_t column, Measure measure) const {
         io::fail_at(sheaf.text.path, sheaf.table.lines[gap - whole.values.begin()],
                     sheaf.name(column) + " is missing");
     }
+    if (detail == io::Date::Detail::day) {
+        std::ranges::for_each(whole.times, [](double& time) { time += day / 2; });
+        whole.times.insert(whole.times.begin(), times.front());
+        whole.times.push_back(times.back() + day);
+        whole.values.insert(whole.values.begin(), double{whole.values.front()});
+        whole.values.push_back(whole.values.back());
+    }
     return whole;
 }
 
@@ -158,9 +182,9 @@ river::Series Timetable::series(std::size_t column) const {
 
 std::string Timetable::time_label() const {
     const char* unit = time(rows) > 5 * day ? "Days" : "Hours";
-    return origin
-               ? fmt::format("{} from {}", unit, io::Date{*origin, io::Date::Detail::time}.text())
-               : unit;
+    return origin ? fmt::format("{} from {}", unit,
+                                io::Date{origin->time, io::Date::Detail::time}.text())
+                  : unit;
 }
 
 io::Curve Timetable::curve(std::string label, const river::Series& series) const {
@@ -185,7 +209,8 @@ void Timetable::write(const Path& path) const {
             stream << line << '\n';
             line = fmt::format("{:.15g}", time(row));
             if (dated) {
-                line += ',' + io::Date{*origin + std::chrono::seconds(std::llround(time(row))),
+                line += ',' + io::Date{origin.value_or(io::Date()).time +
+                                           std::chrono::seconds(std::llround(time(row))),
                                        io::Date::Detail::time}
                                   .text();
             }

@@ -12,7 +12,7 @@
 namespace telar::app {
 
 /// The date at which a run's time is 0, if it has one.
-using Origin = std::optional<std::chrono::sys_seconds>;
+using Origin = std::optional<io::Date>;
 
 Option start_option(std::string& text);
 Origin parse_origin(const std::string& text);
@@ -26,25 +26,28 @@ public:
 
     /// The column of a place's discharge, if there is one. The `only` place may go unnamed.
     std::optional<std::size_t> add_discharge(const std::string& place, bool only);
-    /// With one of these names, or else the only other one.
+    /// With one of these names, or else the only other one, unless that is named as something else.
     std::size_t add_value(std::vector<std::string> names);
 
     /// Dates count from the origin. If there is none, the first becomes it, unless it is `needed`.
     void read(Origin& origin, bool needed = false);
-    /// In SI.
+    /// In SI. Throws InputError for what seems to mark a gap, if no marks were given.
     std::vector<double> values(std::size_t column, Measure measure) const;
-    /// The same, where no gap is allowed.
+    /// The same, where no gap is allowed. A day's value stands at its noon.
     river::Series series(std::size_t column, Measure measure) const;
 
     Sheaf sheaf;
     std::vector<double> times;
-    std::optional<io::Date::Detail> detail; ///< Of the dates.
+    std::optional<io::Date::Detail>
+        detail;            ///< Of the dates. The first days of months stand for months.
+    double last_month = 0; ///< Then, its seconds.
 
 private:
-    void read_dates(Origin& origin, bool needed);
+    void read_dates(DateColumns& columns, Origin& origin, bool needed);
 
     std::optional<DateColumns> dates_;
     double time_unit_ = 1;
+    bool declared_;
 };
 
 /// Results at even times.

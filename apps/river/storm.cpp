@@ -1,7 +1,5 @@
 #include "storm.hpp"
 
-#include <telar/tasks/blocks/median.hpp>
-
 #include <fmt/core.h>
 
 namespace telar::app {
@@ -21,29 +19,38 @@ bool is_table(const Path& path) {
                               io::folded(path.extension().string())) > 0;
 }
 
-/// The seconds of the month that begins then.
-double month_after(std::chrono::sys_seconds start) {
-    const std::chrono::year_month_day first = io::Date{start}.day();
-    return 86400.0 *
-           static_cast<unsigned>((first.year() / first.month() / std::chrono::last).day());
-}
-
-/// The rows' usual interval. It is `regular` if one that is longer means that rows are missing.
+/// The intervals of a series.
 struct Rhythm {
     explicit Rhythm(const SeriesFile& file) {
         std::vector<double> lengths(file.times.size() - 1);
         std::transform(file.times.begin() + 1, file.times.end(), file.times.begin(),
                        lengths.begin(), std::minus());
-        usual = file.detail == io::Date::Detail::day ? std::ranges::min(lengths) : median(lengths);
+        first = lengths.front();
+        last = lengths.back();
+        std::ranges::sort(lengths);
+        const bool even = lengths.size() > 1 && lengths.front() == lengths.back();
+        usual = file.detail == io::Date::Detail::day && !even ? 86400 : lengths[lengths.size() / 4];
         const auto alike = std::ranges::count_if(
             lengths, [&](double length) { return std::abs(length / usual - 1) < 0.11; });
         regular = file.detail || (lengths.size() >= 4 && 4 * alike >= 3 * std::ssize(lengths));
-        usual = regular ? usual : lengths.back();
+        if (regular) {
+            first = usual;
+            last = file.detail == io::Date::Detail::month ? file.last_month : usual;
+        }
     }
 
-    double usual;
-    bool regular;
+    double usual = 0;
+    double first = 0, last = 0; ///< Before the first row, and after the last.
+    bool regular = false;       ///< An interval that is longer means that rows are missing.
 };
+
+/// Adds what falls from time 0 on.
+void add(river::Rain& rain, double from, double to, double depth) {
+    if (to > std::max(from, 0.0)) {
+        rain.ends.push_back(to);
+        rain.depths.push_back(depth * (to - std::max(from, 0.0)) / (to - from));
+    }
+}
 
 } // namespace
 
@@ -56,8 +63,8 @@ std::vector<Option> Storm::options() {
             {"--rain-column", &column_, "NAME", "Of a series with several"},
             {"--rain-stamps", &stamps_, "start|end",
              "Which end of its interval a row's time is (default: start)"},
-            {"--rain-gaps", &gaps_, "refuse|zero",
-             "What missing values and rows are (default: refuse)"},
+            {"--rain-gaps", &gaps_, "refuse|zero|span",
+             "Missing values and rows are errors (default), or dry; or a row lasts to the next"},
             start_option(start_)};
 }
 
@@ -75,8 +82,7 @@ double Storm::interval() const {
     return seconds_of("--rain-for", interval_);
 }
 
-std::function<double(double)> Storm::depth_by(const std::string& stated,
-                                              const std::string& what) const {
+Storm::Depth Storm::depth_by(const std::string& stated, const std::string& what) const {
     const std::string& unit = unit_.empty() ? stated : unit_;
     const auto size = [](const std::string& text) {
         return std::pair(size_of(text, Measure::depth), size_of(text, Measure::rain_rate));
@@ -99,7 +105,7 @@ river::Rain Storm::from_table(const Basin& basin) {
                                    ? file.add_value({"rain", "rainfall", "precipitation", "precip",
                                                      "prcp", "intensity", "p"})
                                    : file.sheaf.add({column_});
-    const bool starts_itself = !origin;
+    const bool starts_itself = !origin.has_value();
     file.read(origin);
     const auto depth =
         depth_by(std::exchange(file.sheaf.table.units[column], ""), path.string() + ": the rain");
@@ -109,48 +115,58 @@ river::Rain Storm::from_table(const Basin& basin) {
     const Rhythm rhythm(file);
     std::vector<double> times = file.times;
     // Times that begin one interval after 0 leave no gap only if they are ends.
-    const bool ends = stamps_.empty() ? !file.detail && std::abs(2 * times[0] / times[1] - 1) < 1e-3
+    const bool ends = stamps_.empty() ? !file.detail && std::abs(2 * times[0] / times[1] - 1) < 0.03
                                       : pick("--rain-stamps", stamps_, {"start", "end"}) == 1;
-    const double last =
-        file.detail == io::Date::Detail::month
-            ? month_after(*origin + std::chrono::seconds(std::llround(times.back())))
-            : rhythm.usual;
-    times.insert(ends ? times.begin() : times.end(),
-                 ends ? times[0] - (rhythm.regular ? rhythm.usual : times[1] - times[0])
-                      : times.back() + last);
-    if (ends && file.detail && starts_itself) {
-        const double shift = times[0];
-        *origin += std::chrono::seconds(std::llround(shift));
-        std::ranges::for_each(times, [&](double& time) { time -= shift; });
+    if (ends) {
+        const double before = times[0] - rhythm.first;
+        times.insert(times.begin(),
+                     std::abs(before) < 0.1 * rhythm.first && !file.detail ? 0 : before);
+    } else {
+        times.push_back(times.back() + rhythm.last);
     }
+    if (origin && starts_itself) {
+        origin->time += std::chrono::seconds(std::llround(times[0]));
+        std::ranges::for_each(times, [shift = times[0]](double& time) { time -= shift; });
+    }
+    source_ = fmt::format("column {}, each row for the time {} it",
+                          io::excerpt(file.sheaf.name(column)), ends ? "before" : "after");
+    return spread(file, times, values, depth,
+                  rhythm.regular && gaps() != Gaps::span ? rhythm.usual : HUGE_VAL, ends);
+}
+
+river::Rain Storm::spread(const SeriesFile& file, std::span<const double> times,
+                          std::span<const double> values, const Depth& depth, double usual,
+                          bool ends) const {
+    const auto allow_gap = [&](bool gap, std::size_t row, const char* cause,
+                               const char* more = "") {
+        if (gap && gaps() != Gaps::zero) {
+            io::fail_at(file.sheaf.text.path, file.sheaf.table.lines[row],
+                        fmt::format("{}; give --rain-gaps zero if none fell{}", cause, more));
+        }
+    };
     river::Rain rain;
-    const auto add = [&](double from, double to, double fallen) {
-        if (to > std::max(from, 0.0)) {
-            rain.ends.push_back(to);
-            rain.depths.push_back(fallen * (to - std::max(from, 0.0)) / (to - from));
-        }
-    };
-    const auto allow_gap = [&](bool gap, std::size_t row, const char* cause) {
-        if (gap && !fills_gaps()) {
-            io::fail_at(path, file.sheaf.table.lines[row],
-                        fmt::format("{}; give --rain-gaps zero if none fell", cause));
-        }
-    };
-    allow_gap(times[0] > 1e-3 * rhythm.usual, 0, "the rain before this row is missing");
-    add(0, times[0], 0);
+    allow_gap(times[0] > 0, 0, "the rain before this row is missing");
+    add(rain, 0, times[0], 0);
     for (std::size_t row = 0; row < values.size(); ++row) {
-        const bool gap = rhythm.regular && times[row + 1] - times[row] > 1.5 * rhythm.usual;
-        const double from = gap && ends ? times[row + 1] - rhythm.usual : times[row];
-        const double to = gap && !ends ? times[row] + rhythm.usual : times[row + 1];
+        const bool gap = times[row + 1] - times[row] > 1.5 * usual;
+        const double from = gap && ends ? times[row + 1] - usual : times[row];
+        const double to = gap && !ends ? times[row] + usual : times[row + 1];
         allow_gap(gap && times[row + 1] > 0, row,
-                  ends ? "rows are missing before this one" : "rows are missing after this one");
+                  ends ? "rows are missing before this one" : "rows are missing after this one",
+                  ", or --rain-gaps span if it stands for all that time");
         allow_gap(std::isnan(values[row]) && to > 0, row, "the rain is missing");
-        add(times[row], from, 0);
-        add(from, to, std::isnan(values[row]) ? 0 : values[row] * depth(to - from));
-        add(to, times[row + 1], 0);
+        add(rain, times[row], from, 0);
+        add(rain, from, to, std::isnan(values[row]) ? 0 : values[row] * depth(to - from));
+        add(rain, to, times[row + 1], 0);
     }
-    refuse_if(rain.ends.empty(), path.string() + ": it ends before the run starts");
+    refuse_if(rain.ends.empty(), file.sheaf.text.path.string() + ": it ends before the run starts");
     return rain;
+}
+
+std::string Storm::describe(const river::Rain& rain, double fallen) const {
+    return fmt::format("{:.6g} mm of rain fell in the run, from {} of {:g} h in all{}{}",
+                       1000 * fallen, counted(rain.ends.size(), "interval"),
+                       rain.ends.back() / 3600, source_.empty() ? "" : ": ", source_);
 }
 
 river::Rain Storm::from_rasters(const Basin& basin) const {
@@ -169,8 +185,8 @@ river::Rain Storm::from_rasters(const Basin& basin) const {
             rain.ends.push_back(interval() * static_cast<double>(bands.size()));
         }
     }
-    rain.grid = [&basin, bands, fills = fills_gaps()](std::size_t interval,
-                                                      std::span<double> cells) {
+    rain.grid = [&basin, bands, fills = gaps() == Gaps::zero](std::size_t interval,
+                                                              std::span<double> cells) {
         const auto raster = basin.open_beside(bands[interval].path, bands[interval].number);
         raster->scale(bands[interval].depth);
         raster->read({0, raster->frame.y.cells}, cells.data(), true);

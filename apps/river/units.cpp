@@ -91,6 +91,10 @@ std::optional<Amount> parse_amount(std::string_view text) {
     return Amount{number, std::string(io::trim({end, text.end()}))};
 }
 
+Path unless_number(const std::string& text) {
+    return io::parse_number(text) ? "" : text;
+}
+
 double seconds_of(const char* option, const std::string& text) {
     const Amount amount = parse_amount(text).value_or(Amount{});
     const bool is_time =

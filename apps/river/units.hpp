@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,9 @@ struct Amount {
     std::string unit;
 };
 std::optional<Amount> parse_amount(std::string_view text);
+
+/// The file that an option names, or none if it is a number.
+std::filesystem::path unless_number(const std::string& text);
 
 /// Of an option such as "90min". It is above 0, and seconds unless it has a unit.
 double seconds_of(const char* option, const std::string& text);

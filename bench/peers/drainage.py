@@ -119,4 +119,7 @@ if __name__ == "__main__":
         make(paths[0], paths[1] if paths[1:] else None)
         print("{}")
     else:
-        print(json.dumps(compare(paths[0], paths[1], int(sys.argv[4]))))
+        # RichDEM prints its own messages.
+        with os.fdopen(os.dup(1), "w") as answer:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            json.dump(compare(paths[0], paths[1], int(sys.argv[4])), answer)

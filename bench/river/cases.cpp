@@ -5,6 +5,7 @@
 #include <telar/tasks/river/flow.hpp>
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 
@@ -75,6 +76,8 @@ auto drain(double side, double quantum, Part part) {
                 gather();
             }
         });
+        rusage usage{};
+        getrusage(RUSAGE_SELF, &usage);
         gather();
         const Buffer<float> filled = land.grid.gather(std::get<Plane<float>>(land.heights));
         return {timing,
@@ -83,8 +86,11 @@ auto drain(double side, double quantum, Part part) {
                 fill_error(Crew(runtime), land.frame, land.raw.data(), filled.data()) +
                     std::abs(drained / land.cells() - 1),
                 {},
-                fmt::format("{}; {:.0f} % raised", placement(land.grid.settings),
-                            100 * static_cast<double>(land.summary.raised) / land.cells())};
+                fmt::format("{}; {:.0f} % raised; {:.1f} bytes a cell at the peak, beside the DEM",
+                            placement(land.grid.settings),
+                            100 * static_cast<double>(land.summary.raised) / land.cells(),
+                            1024 * static_cast<double>(usage.ru_maxrss) / land.cells() -
+                                sizeof(float))};
     };
 }
 

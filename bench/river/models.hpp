@@ -25,7 +25,7 @@ double fill_error(const Crew& crew, const Frame& frame, const float* raw, const 
 /// Newton's method on the discharge, with powers, one cell after another.
 class PlainRouting {
 public:
-    PlainRouting(const river::Mosaic& grid, const river::Directions& codes,
+    PlainRouting(const river::Mosaic& grid, const river::Directions& directions,
                  const river::Heights& filled, const river::Land& land, double step);
 
     /// One step, in which `runoff(cell)` metres fall. Returns the discharge of all outlets.

@@ -1,89 +1,15 @@
-#include <telar/codelets/river/dynamic.hpp>
+#include <telar/codelets/river/hydraulics.hpp>
 
 #include <vector>
 
 namespace telar::river {
 namespace {
 
-constexpr double gravity = 9.81;
-constexpr double least_depth = 1e-6;
-
-using Forcing = std::span<const double>;
-
-double source(Forcing forcing, int column) {
-    return column == no_source ? 0 : forcing[column];
-}
-
-double friction(double discharge, const Wetted& wet) {
-    return discharge * std::abs(discharge) / (wet.conveyance * wet.conveyance);
-}
-
-double froude_squared(double discharge, const Wetted& wet) {
-    return discharge * discharge * wet.top / (gravity * wet.area * wet.area * wet.area);
-}
-
-/// The rise of the surface along a link, and what friction takes.
-double head(const Node& node, const Water& up, const Water& down) {
-    return down.depth - up.depth - node.drop +
-           0.5 * node.length * (friction(up.discharge, up.wet) + friction(up.arriving, down.wet));
-}
-
-/// The momentum equation's terms in space, times the length.
-double momentum(const Node& node, const Water& up, const Water& down) {
-    return up.arriving * up.arriving / down.wet.area - up.discharge * up.discharge / up.wet.area +
-           0.5 * gravity * (up.wet.area + down.wet.area) * head(node, up, down);
-}
-
-double volume(const Node& node, const Water& up, const Water& down) {
-    return 0.5 *
-           (node.length * (up.wet.area + down.wet.area) + node.storage * (up.depth + down.depth));
-}
-
 /// Linear in the changes of a link's depths and discharges, at its upper end and its lower.
 struct Equation {
     double depth, discharge, depth_below, arriving, right;
 };
 using Box = std::array<Equation, 2>;
-
-/// A change, as a straight line in that of one depth.
-struct Line {
-    double slope = 0, offset = 0;
-
-    double operator()(double change) const { return slope * change + offset; }
-};
-
-/// The discharge that a depth at the mouth gives. Beyond its table a rating goes on straight.
-Line outflow(const Waterway& way, double depth, const Wetted& wet) {
-    if (way.mouth.kind == Mouth::Kind::normal) {
-        return {wet.growth * std::sqrt(way.mouth.slope),
-                wet.conveyance * std::sqrt(way.mouth.slope)};
-    }
-    const auto next = std::ranges::lower_bound(way.rating.begin() + 1, way.rating.end() - 1, depth,
-                                               {}, &RatingPoint::depth);
-    const double slope = (next->discharge - next[-1].discharge) / (next->depth - next[-1].depth);
-    return {slope, next->discharge + slope * (depth - next->depth)};
-}
-
-/// Notes the first trouble from the mouth up, or else the volume.
-void inspect(const Waterway& way, std::span<const Water> waters, Ledger& ledger) {
-    ledger.volume = 0;
-    for (std::size_t at = waters.size(); at-- > 0 && ledger.trouble == Trouble::none;) {
-        const Water& water = waters[at];
-        const bool mouth = at + 1 == waters.size();
-        ledger.troubled_node = at;
-        if (water.depth < least_depth) {
-            ledger.trouble = Trouble::dry;
-        } else if (froude_squared(water.discharge, water.wet) >= 1) {
-            ledger.trouble = Trouble::supercritical;
-        } else if (mouth && way.mouth.kind == Mouth::Kind::rating &&
-                   std::abs(
-                       std::clamp(water.depth, way.rating.front().depth, way.rating.back().depth) -
-                       water.depth) > least_depth) {
-            ledger.trouble = Trouble::off_rating;
-        }
-        ledger.volume += mouth ? 0 : volume(way.nodes[at], water, waters[way.nodes[at].below]);
-    }
-}
 
 class Stepper {
 public:
@@ -127,21 +53,23 @@ private:
 
     Box preissmann(std::size_t at) const {
         const Node& node = way_.nodes[at];
-        const Water &up = now_[at], &down = now_[node.below];
-        const Water &was = old_[at], &was_down = old_[node.below];
+        const Water& up = now_[at];
+        const Water& down = now_[node.below];
+        const Water& was = old_[at];
+        const Water& was_down = old_[node.below];
         const double theta = scheme_.theta;
         const double inertia = 0.5 * node.length / seconds_;
         const double weight = 0.5 * gravity * (up.wet.area + down.wet.area);
         const double push = 0.5 * gravity * head(node, up, down);
         // The derivatives at one end, whose sign is −1 upstream.
         const auto by_depth = [&](double flow, const Wetted& wet, double sign) {
-            return theta * (wet.top * (push - sign * std::pow(flow / wet.area, 2)) +
+            return theta * (wet.top * push - sign * gravity * wet.area * froude_squared(flow, wet) +
                             weight * (sign - node.length * friction(flow, wet) * wet.growth /
                                                  wet.conveyance));
         };
         const auto by_flow = [&](double flow, const Wetted& wet, double sign) {
             return inertia +
-                   theta * (2 * sign * flow / wet.area +
+                   theta * (2 * sign * wet.beta * flow / wet.area +
                             weight * node.length * std::abs(flow) / std::pow(wet.conveyance, 2));
         };
         const auto room = [&](const Water& end) {
@@ -162,10 +90,12 @@ private:
     /// The names are those of docs/river-channel.md.
     Box linear(std::size_t at) const {
         const Node& node = way_.nodes[at];
-        const Water &up = now_[at], &down = now_[node.below];
+        const Water& up = now_[at];
+        const Water& down = now_[node.below];
         const double r = seconds_ / node.length;
         const double b = up.wet.top + down.wet.top + 2 * node.storage / node.length;
-        const double speed = 0.5 * (up.discharge / up.wet.area + up.arriving / down.wet.area);
+        const double speed = 0.5 * (up.wet.beta * up.discharge / up.wet.area +
+                                    down.wet.beta * up.arriving / down.wet.area);
         const double c1 = 4 * r * speed;
         const auto c2 = [&](double flow, const Wetted& wet) {
             return gravity * seconds_ * wet.area * std::abs(flow) / std::pow(wet.conveyance, 2);
@@ -269,64 +199,6 @@ private:
 };
 
 } // namespace
-
-Wetted Waterway::wet(const Node& node, double depth) const {
-    const Wetted one = wetted(layers.subspan(node.one.begin, node.one.size()), depth);
-    if (node.way == 0) {
-        return one;
-    }
-    const Wetted other = wetted(layers.subspan(node.other.begin, node.other.size()), depth);
-    const auto mix = [&](double Wetted::* part) {
-        return one.*part + node.way * (other.*part - one.*part);
-    };
-    return {mix(&Wetted::area), mix(&Wetted::top), mix(&Wetted::conveyance), mix(&Wetted::growth)};
-}
-
-void Waterway::settle(Forcing forcing, std::span<Water> waters, Ledger& ledger) const {
-    std::ranges::fill(waters, Water{});
-    for (std::size_t at = 0; at < nodes.size(); ++at) {
-        Water& water = waters[at];
-        water.discharge += source(forcing, nodes[at].inflow);
-        water.arriving = water.discharge + nodes[at].share * source(forcing, nodes[at].lateral);
-        waters[nodes[at].below].discharge += at + 1 < nodes.size() ? water.arriving : 0;
-    }
-    for (std::size_t at = nodes.size(); at-- > 0;) {
-        const Node& node = nodes[at];
-        Water& water = waters[at];
-        const auto set = [&](double depth) -> const Wetted& {
-            water.depth = depth;
-            return water.wet = wet(node, depth);
-        };
-        if (at + 1 == nodes.size()) {
-            set(mouth.kind == Mouth::Kind::stage ? forcing.back() : depth_where([&](double depth) {
-                return outflow(*this, depth, set(depth)).offset >= water.discharge;
-            }));
-        } else if (node.length == 0) {
-            set(waters[node.below].depth - node.drop);
-        } else {
-            // Without a root above it, the flow is critical, and `inspect` says so.
-            const double critical = (1 - 1e-9) * depth_where([&](double depth) {
-                                        return froude_squared(water.discharge, set(depth)) < 1;
-                                    });
-            set(depth_where(
-                [&](double depth) {
-                    set(depth);
-                    return momentum(node, water, waters[node.below]) <= 0;
-                },
-                critical));
-        }
-    }
-    inspect(*this, waters, ledger);
-}
-
-void Waterway::read(std::span<const Water> waters, Reading* row) const {
-    for (std::size_t at = 0; at < nodes.size(); ++at) {
-        if (const Water& water = waters[at]; nodes[at].reading != no_source) {
-            row[nodes[at].reading] = {water.depth, water.discharge,
-                                      std::sqrt(froude_squared(water.discharge, water.wet))};
-        }
-    }
-}
 
 void FlowDown::cpu(In<Node> nodes, In<double> forcing, In<Layer> layers, In<RatingPoint> rating,
                    Mouth mouth, Scheme scheme, InOut<Water> waters, InOut<Ledger> ledger,

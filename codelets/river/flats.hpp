@@ -140,7 +140,7 @@ struct CrossSeam {
     static void run(Loops& loops, Patch patch, In<std::uint16_t> marks, In<Distances> seam,
                     InOut<std::uint32_t> distances, Out<Distances> rim) {
         for (const int which : {from_low, from_high}) {
-            const Spread own{patch, marks.data, &distances[which * patch.room()]};
+            const Spread own{patch, marks.data, &distances[which == from_low ? 0 : patch.room()]};
             spread(loops, own, patch.ring_size(),
                    [=] TELAR_STEP(int number, Put<std::uint32_t>& put) {
                        const Place place = patch.ring(number);

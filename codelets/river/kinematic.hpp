@@ -77,6 +77,9 @@ TELAR_PORTABLE P fifth_power_of_root(const P& c) {
     return (v * v) * (v * v) * v;
 }
 
+/// The series that come from the sub-basins above.
+using Inlets = decltype(Across<Flow>::tiles);
+
 /// One sweep over some cells.
 struct Sweep {
     using V = simd::Native<double>;
@@ -92,7 +95,7 @@ struct Sweep {
     In<Moment> moments;
     In<double> depths;
     bool retains;
-    const Flow* const* inlets;
+    const Inlets* inlets;
     Out<Flow> outflow, gauges;
     Flow *before, *after;
     int root_step = 0;
@@ -109,7 +112,7 @@ struct Sweep {
         });
     }
     TELAR_PORTABLE static P load(const double* first) {
-        return P::of([&](int k) { return simd::load<V>(first + k * width); });
+        return P::of([&](std::size_t k) { return simd::load<V>(first + k * width); });
     }
 
     /// Up to the start of each cell's step, or its end.
@@ -158,8 +161,8 @@ struct Sweep {
     TELAR_PORTABLE void tap(int cell, double& discharge, double& held) const {
         const int step = root_step + tree(tree::level, cell);
         if (const int tap = tree(tree::tap, cell); tap < 0) {
-            discharge = inlets[-tap - 1][step].discharge;
-            held = inlets[-tap - 1][step].held;
+            discharge = (*inlets)[-tap - 1][step].discharge;
+            held = (*inlets)[-tap - 1][step].held;
         } else if (tap > 0) {
             gauges(tap - 1, step) = {discharge, held};
         }
@@ -172,7 +175,7 @@ struct Sweep {
     TELAR_PORTABLE void pass_on(int first, int count, const P& flow, const P& all_held) const {
         std::array<double, P::lanes> discharges;
         std::array<double, P::lanes> held;
-        unroll<P::parts>([&](int k) {
+        unroll<P::parts>([&](std::size_t k) {
             simd::store<V>(&discharges[k * width], flow.part[k]);
             simd::store<V>(&held[k * width], all_held.part[k]);
         });
@@ -235,12 +238,12 @@ struct Route {
                     InOut<double> water, Out<Flow> outflow, Out<Flow> gauges) {
         const std::vector<std::int32_t> levels = fetch_all(loops, starts.data, starts.size());
         Workspace<Loops> room{loops};
-        const auto arrays = carve<Flow, Flow, const Flow*>(
-            room, land.columns, Sweep::gathers ? land.columns : 0, most_tiles_across);
+        const auto arrays =
+            carve<Flow, Flow, Inlets>(room, land.columns, Sweep::gathers ? land.columns : 0, 1);
         Flow* flows = std::get<0>(arrays);
-        const Flow** series = std::get<2>(arrays);
+        Inlets* series = std::get<2>(arrays);
         loops.each(most_tiles_across,
-                   [=] TELAR_STEP(std::size_t inlet) { series[inlet] = inlets.tiles[inlet]; });
+                   [=] TELAR_STEP(std::size_t inlet) { (*series)[inlet] = inlets.tiles[inlet]; });
         loops.each(land.columns, [=] TELAR_STEP(std::size_t cell) { flows[cell] = {}; });
         Sweep sweep{land,
                     tree,

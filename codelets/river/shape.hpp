@@ -21,10 +21,16 @@ struct Layer {
 struct Wetted {
     double area = 0, top = 0, conveyance = 0;
     double growth = 0; ///< Of the conveyance, for a metre of depth.
+    /// The flux of momentum over that of the mean speed, and its growth. It is above 1 where parts
+    /// flow at different speeds.
+    double beta = 1, beta_growth = 0;
 };
 
 inline Wetted wetted(std::span<const Layer> layers, double depth) {
     Wetted sum;
+    int wet_parts = 0;
+    double flux = 0;
+    double flux_growth = 0;
     for (; !layers.empty(); layers = layers.subspan(layers[0].above + 1)) {
         const auto part = layers.first(layers[0].above + 1);
         const auto next = std::ranges::lower_bound(part, depth, {}, &Layer::depth);
@@ -39,18 +45,25 @@ inline Wetted wetted(std::span<const Layer> layers, double depth) {
         if (area > 0) {
             const double root = std::cbrt(area / perimeter);
             const double conveyance = area * root * root / layer.manning;
+            const double rate = (5 * top / area - 2 * layer.lengthening / perimeter) / 3;
             sum = {sum.area + area, sum.top + top, sum.conveyance + conveyance,
-                   sum.growth +
-                       conveyance * (5 * top / area - 2 * layer.lengthening / perimeter) / 3};
+                   sum.growth + conveyance * rate};
+            flux += conveyance * conveyance / area;
+            flux_growth += conveyance * conveyance / area * (2 * rate - top / area);
+            ++wet_parts;
         }
+    }
+    if (wet_parts > 1) {
+        sum.beta = flux * sum.area / (sum.conveyance * sum.conveyance);
+        sum.beta_growth =
+            sum.beta * (sum.top / sum.area + flux_growth / flux - 2 * sum.growth / sum.conveyance);
     }
     return sum;
 }
 
 /// The least depth at which a test holds, if it does so from there on.
 template <class Test>
-double depth_where(Test holds, double low = 0) {
-    double high = std::max(2 * low, 1.0);
+double depth_where(Test holds, double low = 0, double high = 1) {
     while (!holds(high) && high < 1e6) {
         high *= 2;
     }

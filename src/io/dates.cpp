@@ -17,6 +17,7 @@ struct Spelt {
     Date::Detail detail = Date::Detail::day;
     int zone = 0;      ///< In seconds east of Greenwich.
     bool open = false; ///< The two may have to change places.
+    bool zoned = false;
 };
 
 int number(const std::ssub_match& part) {
@@ -87,7 +88,7 @@ std::optional<Spelt> spell_day(const std::string& text) {
 
 std::optional<Spelt> spell(const std::string& given) {
     static const std::regex timed(
-        R"((.*\d),?[t ] ?(\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)? ?(am|pm)? ?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?)");
+        R"((.*\d),?[t ] ?(\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)? ?(am|pm)? ?(z|utc|gmt|([-+])(\d\d):?(\d\d)?)?)");
     const std::string text = folded(given.substr(0, 64));
     std::smatch parts;
     if (text.find(':') == std::string::npos || !std::regex_match(text, parts, timed)) {
@@ -103,7 +104,8 @@ std::optional<Spelt> spell(const std::string& given) {
         return std::nullopt;
     }
     spelt->seconds = seconds;
-    spelt->zone = (parts[6] == "-" ? -1 : 1) * (3600 * number(parts[7]) + 60 * number(parts[8]));
+    spelt->zone = (parts[7] == "-" ? -1 : 1) * (3600 * number(parts[8]) + 60 * number(parts[9]));
+    spelt->zoned = parts[6].matched;
     return spelt;
 }
 
@@ -167,9 +169,11 @@ std::vector<Date> parse_dates(std::span<const std::string> texts, const std::fil
                                            excerpt(texts[at]), excerpt(texts[0]))
                              : "the calendar has no " + excerpt(texts[at]));
         }
+        const chrono::seconds shift(zones ? each.zone : 0);
         dates.push_back(
-            {chrono::sys_days(day) + chrono::seconds(each.seconds - (zones ? each.zone : 0)),
-             timed ? Date::Detail::time : each.detail});
+            {chrono::sys_days(day) + chrono::seconds(each.seconds) - shift,
+             timed ? Date::Detail::time : each.detail,
+             each.zoned ? std::optional(chrono::seconds(each.zone) - shift) : std::nullopt});
     }
     return dates;
 }

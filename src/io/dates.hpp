@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ struct Date {
 
     std::chrono::sys_seconds time;
     Detail detail = Detail::day;
+    std::optional<std::chrono::seconds>
+        zone{}; ///< Of that clock, east of Greenwich, if it is stated.
 
     std::chrono::year_month_day day() const { return std::chrono::floor<std::chrono::days>(time); }
     /// As ISO 8601 has it.

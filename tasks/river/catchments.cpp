@@ -22,7 +22,8 @@ constexpr int east = 0, south = 2, west = 4, north = 6;
 std::int64_t area_of(const Ring& ring) {
     std::int64_t area = 0;
     for (std::size_t at = 0; at < ring.size(); ++at) {
-        const Place &one = ring[at], &other = ring[(at + 1) % ring.size()];
+        const Place one = ring[at];
+        const Place other = ring[(at + 1) % ring.size()];
         area += std::int64_t{one.row} * other.column - std::int64_t{other.row} * one.column;
     }
     return area;
@@ -32,7 +33,8 @@ std::int64_t area_of(const Ring& ring) {
 bool holds(const Ring& ring, Place cell) {
     bool inside = false;
     for (std::size_t at = 0; at < ring.size(); ++at) {
-        const Place &one = ring[at], &other = ring[(at + 1) % ring.size()];
+        const Place one = ring[at];
+        const Place other = ring[(at + 1) % ring.size()];
         inside = inside !=
                  (one.column <= cell.column && (one.row <= cell.row) != (other.row <= cell.row));
     }
@@ -157,8 +159,8 @@ private:
 
 } // namespace
 
-Catchments::Catchments(const Mosaic& grid, const Directions& codes, std::vector<Cell> own)
-    : points(std::move(own)), below(points.size()) {
+Catchments::Catchments(const Mosaic& grid, const Directions& codes, std::vector<Cell> cells)
+    : points(std::move(cells)), below(points.size()) {
     const std::vector<std::uint8_t> ways = grid.pick(codes, points);
     std::set<Cell> seen;
     std::vector<Cell> next = points;

@@ -17,7 +17,7 @@ struct Catchment {
 
 struct Catchments {
     /// Throws InputError if two points share a cell, or one has no data.
-    Catchments(const Mosaic& grid, const Directions& codes, std::vector<Cell> points);
+    Catchments(const Mosaic& grid, const Directions& codes, std::vector<Cell> cells);
 
     /// On rank 0; the others get them empty.
     std::vector<Catchment> outlines(const Mosaic& grid) const;

@@ -1,141 +1,34 @@
 #include <telar/tasks/blocks/replicated.hpp>
-#include <telar/tasks/river/channel.hpp>
+#include <telar/tasks/river/layout.hpp>
 
 #include <fmt/core.h>
+
+#include <numeric>
 
 namespace telar::river {
 namespace {
 
-constexpr double node_limit = 2e6;
 constexpr double reading_limit = 2e8;
 
-void require(bool holds, const std::string& cause) {
-    if (!holds) {
-        throw InputError(cause);
+/// Fitted to the lowest quarter of the main river, since a surveyed bed has pools.
+double bed_slope(std::span<const Section> sections, std::size_t mouth) {
+    const std::vector<std::size_t> above = main_stems(sections);
+    Series bed{{0}, {0}};
+    for (std::size_t at = mouth; above[at] != at; at = above[at]) {
+        bed.times.push_back(bed.times.back() + sections[above[at]].length);
+        bed.values.push_back(sections[above[at]].shape.bed - sections[mouth].shape.bed);
     }
-}
-
-void check(const Series& series, const std::string& what) {
-    const auto finite = [](double value) { return std::isfinite(value); };
-    require(
-        series.times.size() == series.values.size() && std::ranges::all_of(series.times, finite) &&
-            std::ranges::all_of(series.values, finite) &&
-            std::ranges::adjacent_find(series.times, std::greater_equal()) == series.times.end(),
-        what + " must have a number at each of its points, in rising order");
-}
-
-/// Each section before the one that it flows to.
-std::vector<std::size_t> in_order(std::span<const Section> sections) {
-    std::vector<std::size_t> waiting(sections.size());
-    for (const Section& section : sections) {
-        require(section.below.value_or(0) < sections.size() && !section.shape.layers.empty(),
-                "section " + section.name + " has no shape, or flows to none that exists");
-        require(std::clamp(section.length, 0.0, 1e8) == section.length &&
-                    std::clamp(section.storage, 0.0, section.length > 0 ? 1e13 : 0) ==
-                        section.storage,
-                "section " + section.name +
-                    " needs a length and a storage of 0 or more, and no storage without a length");
-        check(section.inflow, "the inflow of " + section.name);
-        waiting[section.below.value_or(0)] += section.below ? 1 : 0;
+    const auto count =
+        std::ranges::lower_bound(bed.times, bed.times.back() / 4) - bed.times.begin() + 1;
+    const double middle = std::accumulate(bed.times.begin(), bed.times.begin() + count, 0.0) /
+                          static_cast<double>(count);
+    double rise = 0;
+    double run = 0;
+    for (std::ptrdiff_t at = 0; at < count; ++at) {
+        rise += (bed.times[at] - middle) * bed.values[at];
+        run += (bed.times[at] - middle) * (bed.times[at] - middle);
     }
-    require(sections.size() > 1 &&
-                std::ranges::count_if(sections, [](const Section& each) { return !each.below; }) ==
-                    1,
-            "a river has at least two sections, and one mouth");
-    std::vector<std::size_t> order;
-    for (std::size_t at = 0; at < sections.size(); ++at) {
-        order.insert(order.end(), waiting[at] == 0 ? 1 : 0, at);
-    }
-    for (std::size_t done = 0; done < order.size(); ++done) {
-        if (const auto below = sections[order[done]].below; below && --waiting[*below] == 0) {
-            order.push_back(*below);
-        }
-    }
-    if (order.size() < sections.size()) {
-        throw InputError("the river runs in a circle through section " +
-                         sections[std::ranges::max_element(waiting) - waiting.begin()].name);
-    }
-    return order;
-}
-
-struct Layout {
-    std::vector<Node> nodes;
-    std::vector<Layer> layers;
-    std::vector<std::size_t> sections; ///< That at or above each node.
-    std::vector<const Series*> sources;
-    double last_slope = 0;
-};
-
-/// How many links stand for the way below a section, where so much flows at least.
-double links_below(const Section& section, double drop, double low_flow, double total_length,
-                   const ChannelOptions& options) {
-    if (options.spacing || section.length == 0) {
-        return std::max(1.0, std::ceil(section.length / options.spacing.value_or(1) - 1e-9));
-    }
-    const double depth = depth_where([&](double tried) {
-        return wetted(section.shape.layers, tried).conveyance * std::sqrt(drop / section.length) >=
-               low_flow;
-    });
-    const double wanted = std::max(10 * drop / depth, 100 * section.length / total_length);
-    return std::max(1.0, std::ceil(std::min(wanted, 1e5 * section.length / total_length) - 1e-9));
-}
-
-Layout lay_out(std::span<const Section> sections, const ChannelOptions& options) {
-    require(options.spacing.value_or(1) > 0, "the spacing must be above 0");
-    const std::vector<std::size_t> order = in_order(sections);
-    struct Known {
-        Range layers{};
-        int source = no_source;
-        double length_above = 0, low_flow = 0;
-        std::size_t node = 0;
-    };
-    std::vector<Known> known(sections.size());
-    Layout layout;
-    double total_length = 0;
-    for (std::size_t at = 0; at < sections.size(); ++at) {
-        const Section& section = sections[at];
-        known[at].layers = {layout.layers.size(),
-                            layout.layers.size() + section.shape.layers.size()};
-        std::ranges::copy(section.shape.layers, std::back_inserter(layout.layers));
-        if (!section.inflow.values.empty()) {
-            known[at].source = static_cast<int>(layout.sources.size());
-            known[at].low_flow = std::ranges::min(section.inflow.values);
-            layout.sources.push_back(&section.inflow);
-        }
-        known[section.below.value_or(0)].length_above += section.below ? section.length : 0;
-        total_length += section.below ? section.length : 0;
-    }
-    require(total_length > 0, "the river has no length");
-    std::vector<std::pair<std::size_t, std::size_t>> ends;
-    for (const std::size_t at : order) {
-        const Section& section = sections[at];
-        const std::size_t below = section.below.value_or(at);
-        const Known &own = known[at], &next = known[below];
-        const double length = section.below ? section.length : 0;
-        const double drop = section.shape.bed - sections[below].shape.bed;
-        const double links =
-            below == at ? 1
-                        : links_below(section, std::abs(drop), own.low_flow, total_length, options);
-        require(static_cast<double>(layout.nodes.size()) + links <= node_limit,
-                "that spacing gives more than the limit of 2,000,000 sections");
-        known[at].node = layout.nodes.size();
-        for (int link = 0; link < static_cast<int>(links); ++link) {
-            layout.nodes.push_back({layout.nodes.size() + 1, length / links, drop / links,
-                                    section.storage / links, own.layers, next.layers, link / links,
-                                    link == 0 && own.length_above == 0 ? own.source : no_source,
-                                    length > 0 ? next.source : no_source,
-                                    length > 0 ? length / links / next.length_above : 0,
-                                    link == 0 ? static_cast<int>(at) : no_source});
-            layout.sections.push_back(at);
-        }
-        ends.emplace_back(layout.nodes.size() - 1, below);
-        known[below].low_flow += own.low_flow;
-        layout.last_slope = length > 0 ? drop / length : layout.last_slope;
-    }
-    for (const auto& [node, section] : ends) {
-        layout.nodes[node].below = known[section].node;
-    }
-    return layout;
+    return rise / run;
 }
 
 Mouth mouth_of(const Outfall& outfall, double bed_slope) {
@@ -175,7 +68,7 @@ std::string describe(const Ledger& ledger, const Layout& layout, std::span<const
 } // namespace
 
 std::size_t count_nodes(std::span<const Section> sections, const ChannelOptions& options) {
-    return lay_out(sections, options).nodes.size();
+    return Layout(sections, options).nodes.size();
 }
 
 ChannelRun flow_down(Runtime& runtime, std::span<const Section> sections, const Outfall& outfall,
@@ -186,8 +79,8 @@ ChannelRun flow_down(Runtime& runtime, std::span<const Section> sections, const 
     require(static_cast<double>(options.steps) * static_cast<double>(sections.size()) <=
                 reading_limit,
             "the steps times the sections are more than the limit of 2e8; take longer steps");
-    const Layout layout = lay_out(sections, options);
-    const Mouth mouth = mouth_of(outfall, layout.last_slope);
+    const Layout layout(sections, options);
+    const Mouth mouth = mouth_of(outfall, bed_slope(sections, layout.sections.back()));
     const double bed = sections[layout.sections.back()].shape.bed;
     std::vector<RatingPoint> rating(std::max<std::size_t>(outfall.rating.times.size(), 1));
     std::ranges::transform(
@@ -209,7 +102,7 @@ ChannelRun flow_down(Runtime& runtime, std::span<const Section> sections, const 
     std::vector<Water> start(layout.nodes.size());
     Ledger first;
     way.settle(forcing({}), start, first);
-    ChannelRun run;
+    ChannelRun run{.mouth = mouth};
     if (first.trouble != Trouble::none) {
         run.failure = describe(first, layout, sections, 0);
         return run;

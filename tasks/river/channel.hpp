@@ -24,7 +24,7 @@ struct Section {
 struct Outfall {
     Series stage{};  ///< Against time.
     Series rating{}; ///< The discharge against the stage.
-    /// Of uniform flow; by default the bed's above the mouth.
+    /// Of uniform flow; by default the bed's, in the lowest quarter of the main river.
     std::optional<double> slope{};
 };
 
@@ -40,10 +40,15 @@ struct ChannelRun {
     /// A row for the start and for each step that was done, with a column for each section.
     std::vector<Reading> readings{};
     Balance balance{};
+    Mouth mouth{};
 
     std::size_t split_steps = 0; ///< Those that succeeded only in parts.
     std::string failure{};       ///< With its place and time, if the run stopped early.
 };
+
+/// For each section the one above it on its own river, or itself at a head. At a junction that is
+/// one with a length to it, and of several that of the longest river.
+std::vector<std::size_t> main_stems(std::span<const Section> sections);
 
 /// The sections, and those that are interpolated.
 std::size_t count_nodes(std::span<const Section> sections, const ChannelOptions& options);

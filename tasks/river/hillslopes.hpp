@@ -17,8 +17,8 @@ struct Piece {
 };
 
 struct Hillslopes {
-    Hillslopes(const Mosaic& grid, const Directions& codes, const Heights& filled, const Land& land,
-               const RoutingOptions& options);
+    Hillslopes(const Mosaic& grid, const Directions& directions, const Heights& filled,
+               const Land& land, const RoutingOptions& options);
 
     /// Calls `step(piece, nodes)` for runs of all nodes, on this rank's cores, and adds up what it
     /// returns in a fixed order.
@@ -56,6 +56,7 @@ struct Hillslopes {
     template <class Open>
     auto views(Open open) const {
         std::vector<std::unique_ptr<std::invoke_result_t<Open, const Piece&>>> all;
+        all.reserve(pieces.size());
         for (const Piece& piece : pieces) {
             all.emplace_back(new auto(open(piece)));
         }

@@ -4,35 +4,81 @@
 
 namespace telar::river {
 
-Inflows::Inflows(const Mosaic& grid, const Directions& directions, std::vector<Cell> places,
-                 std::span<const std::size_t> heads, std::size_t mouth, RoutingOptions& options)
-    : above_(places.size()) {
-    const Buffer<std::uint8_t> codes = grid.gather(directions);
-    std::map<Cell, Cell> next;
-    for (const std::size_t head : heads) {
-        for (Cell cell = places[head]; cell != places[mouth] && !next.contains(cell);
-             cell = next[cell]) {
-            if (codes[cell] == outlet || codes[cell] == no_direction) {
-                throw InputError("on this DEM the water from the river's head at " +
-                                 grid.name(places[head]) + " does not pass its mouth at " +
-                                 grid.name(places[mouth]));
-            }
-            next[cell] = grid.below(cell, codes[cell]);
+namespace {
+
+/// The cell below each one on the ways from the heads to the mouth.
+using Ways = std::map<Cell, Cell>;
+
+std::vector<Cell> way_from(const Ways& next, Cell head) {
+    std::vector<Cell> way{head};
+    for (auto step = next.find(head); step != next.end(); step = next.find(step->second)) {
+        way.push_back(step->second);
+    }
+    return way;
+}
+
+Cell nearest(const Mosaic& grid, std::span<const Cell> cells, Cell to) {
+    const Place own = grid.place(to);
+    const Metric& metric = grid.metrics[own.row];
+    return std::ranges::min(cells, {}, [&](Cell cell) {
+        return std::pow((grid.place(cell).row - own.row) * metric.down, 2) +
+               std::pow((grid.place(cell).column - own.column) * metric.across, 2);
+    });
+}
+
+/// Moves the sections of a head's river onto its way, which ends before the river that it joins.
+void settle(const Mosaic& grid, const Ways& next, std::span<const Section> sections,
+            std::span<const std::size_t> above, std::size_t head, std::vector<Cell>& places) {
+    std::vector<std::size_t> own;
+    std::optional<std::size_t> joined = sections[head].below;
+    for (std::size_t at = head; joined && above[*joined] == at; joined = sections[at].below) {
+        own.push_back(at = *joined);
+    }
+    std::vector<Cell> way = way_from(next, places[head]);
+    if (joined) {
+        std::size_t source = *joined;
+        while (above[source] != source) {
+            source = above[source];
+        }
+        for (std::vector<Cell> other = way_from(next, places[source]);
+             way.size() > 1 && !other.empty() && way.back() == other.back(); other.pop_back()) {
+            way.pop_back();
         }
     }
-    options.conduits = {places[mouth]};
-    std::ranges::transform(next, std::back_inserter(options.conduits),
-                           [](const auto& step) { return step.second; });
-    Crew(grid.runtime).share(places.size(), 1, [&](Range one) {
-        const Place own = grid.place(places[one.begin]);
-        const Metric& metric = grid.metrics[own.row];
-        if (one.begin != mouth && std::ranges::count(heads, one.begin) == 0) {
-            places[one.begin] = std::ranges::min(options.conduits, {}, [&](Cell cell) {
-                return std::pow((grid.place(cell).row - own.row) * metric.down, 2) +
-                       std::pow((grid.place(cell).column - own.column) * metric.across, 2);
-            });
-        }
+    Crew(grid.runtime).share(own.size(), 1, [&](Range one) {
+        places[own[one.begin]] = nearest(grid, way, places[own[one.begin]]);
     });
+}
+
+} // namespace
+
+Inflows::Inflows(const Mosaic& grid, const Directions& codes, std::span<const Section> sections,
+                 std::vector<Cell> places, RoutingOptions& options)
+    : above_(places.size()) {
+    const std::vector<std::size_t> above = main_stems(sections);
+    const Cell mouth =
+        places[std::ranges::find_if(sections, [](const Section& each) { return !each.below; }) -
+               sections.begin()];
+    const Buffer<std::uint8_t> all = grid.gather(codes);
+    Ways next;
+    for (std::size_t head = 0; head < above.size(); ++head) {
+        for (Cell cell = places[head]; above[head] == head && cell != mouth && !next.contains(cell);
+             cell = next[cell]) {
+            if (all[cell] == outlet || all[cell] == no_direction) {
+                throw InputError("on this DEM the water from section " + sections[head].name +
+                                 ", at " + grid.name(places[head]) +
+                                 ", does not pass the river's mouth at " + grid.name(mouth));
+            }
+            next[cell] = grid.below(cell, all[cell]);
+        }
+    }
+    options.conduits = {mouth};
+    std::ranges::transform(next, std::back_inserter(options.conduits), &Ways::value_type::second);
+    for (std::size_t head = 0; head < above.size(); ++head) {
+        if (above[head] == head) {
+            settle(grid, next, sections, above, head, places);
+        }
+    }
     // Of sections in one cell, the first gets its inflow.
     std::map<Cell, std::size_t> firsts;
     for (std::size_t section = 0; section < places.size(); ++section) {
@@ -42,14 +88,14 @@ Inflows::Inflows(const Mosaic& grid, const Directions& directions, std::vector<C
     }
     for (const auto& [place, section] : firsts) {
         Cell cell = place;
-        while (cell != places[mouth] && (cell == place || !firsts.contains(cell))) {
+        while (cell != mouth && (cell == place || !firsts.contains(cell))) {
             cell = next[cell];
         }
         if (cell != place) {
             above_[firsts[cell]].push_back(section);
         }
     }
-    options.outlets = {places[mouth]};
+    options.outlets = {mouth};
     options.gauges = std::move(places);
 }
 

@@ -106,6 +106,8 @@ public:
         return std::accumulate(parts.begin(), parts.end(), T{});
     }
 
+    // transfers.hpp defines these.
+
     /// Reads a grid into patches and their rings. `convert(from, count, first_cell, to)` may throw
     /// InputError, which all ranks then do. What is off the grid is `outside`.
     template <class T, class From, class Convert>
@@ -157,5 +159,3 @@ private:
 };
 
 } // namespace telar::river
-
-#include <telar/tasks/river/transfers.hpp>

@@ -149,6 +149,7 @@ struct Routing::Run {
         for (std::size_t index = all.pieces.size(); index-- > 0;) {
             const Piece& piece = all.pieces[index];
             std::vector<Tile<Flow>> inlets;
+            inlets.reserve(piece.nodes.inlets.size());
             for (const Subbasin::Inlet& inlet : piece.nodes.inlets) {
                 inlets.push_back(block.outflows[inlet.subbasin]);
             }

@@ -19,6 +19,22 @@ void require(double value, const char* name, double least, double most) {
     }
 }
 
+/// Adds a straight piece of ground to the layer whose floor is at this height.
+void add_ground(Layer& layer, double floor, double run, double low, double high) {
+    if (low > floor) {
+        return;
+    }
+    const double wet = high > floor ? (floor - low) / (high - low) : 1;
+    const double length = std::hypot(run, high - low);
+    layer.top += wet * run;
+    layer.area += wet * run * (floor - 0.5 * (low + std::min(high, floor)));
+    layer.perimeter += wet * length;
+    if (high > floor) {
+        layer.widening += run / (high - low);
+        layer.lengthening += length / (high - low);
+    }
+}
+
 /// Of the ground from a part's first point to its last, which is `part.end`.
 std::vector<Layer> layers_of(std::span<const SurveyPoint> points, Range part, double bed) {
     std::vector<double> floors;
@@ -37,25 +53,17 @@ std::vector<Layer> layers_of(std::span<const SurveyPoint> points, Range part, do
                     0,
                     points[part.begin].manning,
                     floors.size() - layers.size() - 1};
-        const auto add = [&](double run, double low, double high) {
-            const double wet = high > floor ? (floor - low) / (high - low) : 1;
-            const double length = std::isinf(high) ? 0 : std::hypot(run, high - low);
-            if (low <= floor) {
-                layer.top += wet * run;
-                layer.area += wet * run * (floor - 0.5 * (low + std::min(high, floor)));
-                layer.perimeter += std::isinf(high) ? floor - low : wet * length;
-            }
-            if (low <= floor && high > floor) {
-                layer.widening += run / (high - low);
-                layer.lengthening += std::isinf(high) ? 1 : length / (high - low);
-            }
-        };
         for (std::size_t at = part.begin; at < part.end; ++at) {
             const auto [low, high] = std::minmax(points[at].height, points[at + 1].height);
-            add(std::abs(points[at + 1].offset - points[at].offset), low, high);
+            add_ground(layer, floor, std::abs(points[at + 1].offset - points[at].offset), low,
+                       high);
         }
-        add(0, part.begin == 0 ? points.front().height : HUGE_VAL, HUGE_VAL);
-        add(0, part.end + 1 == points.size() ? points.back().height : HUGE_VAL, HUGE_VAL);
+        for (const std::size_t end : {part.begin, part.end}) {
+            if ((end == 0 || end + 1 == points.size()) && points[end].height <= floor) {
+                layer.perimeter += floor - points[end].height;
+                layer.lengthening += 1;
+            }
+        }
         layers.push_back(layer);
     }
     return layers;

@@ -46,6 +46,19 @@ std::size_t index_of(const std::vector<Cell>& cells, Cell cell) {
     return std::ranges::lower_bound(cells, cell) - cells.begin();
 }
 
+std::vector<std::size_t> receivers(const Mosaic& grid, const std::vector<Wet>& wet,
+                                   const std::vector<Cell>& cells) {
+    const std::size_t count = wet.size();
+    std::vector<std::size_t> next(count);
+    Crew(grid.runtime).each(count, [&](std::size_t at) {
+        const Cell below =
+            wet[at].code == outlet ? ~Cell{0} : grid.below(wet[at].cell, wet[at].code);
+        const std::size_t found = index_of(cells, below);
+        next[at] = found < count && wet[found].cell == below ? found : count;
+    });
+    return next;
+}
+
 } // namespace
 
 Streams find_streams(const Mosaic& grid, const Directions& codes, const Amounts& amounts,
@@ -55,13 +68,7 @@ Streams find_streams(const Mosaic& grid, const Directions& codes, const Amounts&
     Streams streams{threshold, std::vector<Cell>(count), std::vector<std::uint8_t>(count)};
     std::ranges::transform(wet, streams.cells.begin(), &Wet::cell);
     // The last of each array stands for the sea.
-    std::vector<std::size_t> next(count);
-    Crew(grid.runtime).each(count, [&](std::size_t at) {
-        const Cell below =
-            wet[at].code == outlet ? ~Cell{0} : grid.below(wet[at].cell, wet[at].code);
-        const std::size_t found = index_of(streams.cells, below);
-        next[at] = found < count && wet[found].cell == below ? found : count;
-    });
+    const std::vector<std::size_t> next = receivers(grid, wet, streams.cells);
     struct Meeting {
         std::uint8_t donors = 0, arrived = 0, highest = 0, order = 1;
     };

@@ -190,7 +190,7 @@ void write_directions(const Mosaic& grid, const Directions& codes, Coding coding
                       const GridSink& sink) {
     std::array<float, 256> values{};
     values.fill(NAN);
-    values[outlet] = coding == Coding::esri ? outlet : keypad_pit;
+    values[outlet] = static_cast<float>(coding == Coding::esri ? outlet : keypad_pit);
     for (int direction = 0; direction < 8; ++direction) {
         values[1 << direction] =
             static_cast<float>(coding == Coding::esri ? 1 << direction : keypad[direction]);

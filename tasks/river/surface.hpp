@@ -3,7 +3,7 @@
 // From heights to directions.
 
 #include <telar/codelets/river/fill.hpp>
-#include <telar/tasks/river/mosaic.hpp>
+#include <telar/tasks/river/transfers.hpp>
 
 #include <variant>
 

@@ -156,13 +156,18 @@ TEST_CASE("the same rain gives the same hydrograph, however it is written") {
     CHECK(alike(shop.under("40mm --rain-for 120min"), expected));
     for (const char* table :
          {"time (min),rain (mm)\n0,20\n60,20\n", "t_s;Rain [mm/h]\n3600;20,0\n7200;20\n",
-          "Storm\n\ndate,precip_mm\n2024-05-01 06:00,10\n2024-05-01 06:30,10\n2024-05-01 "
-          "07:00,10\n2024-05-01 07:30,10\n",
-          "hours,intensity_mm_h\n0,20\n2,0\n9,0\n", "time,gauge 7\nh,mm/d\n0,480\n1,480\n"}) {
+          "Storm\n\ndate,precip_mm\n2024-05-01 06:00,20\n2024-05-01 07:00,20\n",
+          "t (h),rain (mm/h)\n0.667,20\n1.333,20\n2,20\n", "hours,intensity_mm_h\n0,20\n2,0\n9,0\n",
+          "time,gauge 7\nh,mm/d\n0,480\n1,480\n"}) {
         CAPTURE(table);
         shop.write("rain.csv", table);
         CHECK(alike(shop.under("rain.csv"), expected));
     }
+    shop.write("rain.csv", "t_min,rain_mm_h\n0,20\n10,20\n20,20\n30,20\n120,0\n");
+    CHECK(alike(shop.under("rain.csv --rain-gaps span"), expected));
+    shop.write("rain.csv", "date,rain_mm\n2024-02-01,29\n2024-03-01,31\n");
+    CHECK_HAS(shop.refusal("route dem.asc --step 1d -o h.csv --rain rain.csv", 0),
+              "60 mm of rain fell in the run, from 2 intervals of 1440 h");
     shop.write("rain.asc", grid([](int, int) { return 20; }));
     CHECK(alike(shop.under("rain.asc --rain rain.asc --rain-for 1h --rain-unit mm"), expected));
     shop.write("half.asc", grid([](int, int) { return 0.5; }));
@@ -180,6 +185,10 @@ TEST_CASE("the same rain gives the same hydrograph, however it is written") {
     for (const auto& [table, cause] : std::map<std::string, const char*>{
              {dated, "rain.csv:4: rows are missing after this one"},
              {"t_s,rain\n0,1\n60,1\n", "has no unit"},
+             {"date,rain_mm\n2024-03-01,50\n2024-03-05,1\n2024-03-14,1\n",
+              "rain.csv:2: rows are missing"},
+             {"t_s,rain_mm\n0,1\n60,9999\n", "rain.csv:3: rain_mm cannot be 9999"},
+             {"t_s,cumulative (mm)\n0,1\n60,2\n", "no column named rain"},
              {"time,rain_mm\n0,1\n60,1\n", "need a unit"},
              {"t_s,rain_mm\n0,1\n60,\n", "rain.csv:3: the rain is missing"},
              {"t_s,rain_mm\n0,1\n60,-9\n", "rain.csv:3: rain_mm cannot be -9"},
@@ -214,6 +223,11 @@ TEST_CASE("a routing ends when its flow has fallen, and is scored and drawn") {
     CHECK(gauge["observations"] == 2);
     CHECK(gauge["nse"].get<double>() == doctest::Approx(1));
     CHECK(gauge["kge"].get<double>() == doctest::Approx(1));
+    shop.write("seen.csv",
+               fmt::format("date,q\n2024-05-01T04:00-05:00,{}\n2024-05-01T06:00-05:00,{}\n",
+                           flows[179], flows[299]));
+    CHECK(shop.river(job + "--observed seen.csv --start 2024-05-01T06:00Z")["gauges"][0]["nse"]
+              .get<double>() == doctest::Approx(1));
 }
 
 TEST_CASE("a routing resumes bit for bit, also from the checkpoints of earlier releases") {
@@ -262,6 +276,24 @@ TEST_CASE("a channel takes all of a routing's water, once") {
     CHECK(std::abs(result["balance"]["relative"].get<double>()) < 1e-10);
 }
 
+TEST_CASE("a tributary gets its own water, wherever its end is placed") {
+    if (!has_module("gdal")) {
+        return;
+    }
+    const Valley shop;
+    shop.write("fork.csv",
+               "reach,section,distance,joins,x,y\nbrook,Source,0,,500050,4000350\n,Foot,400,Fork,"
+               "500450,4000350\n"
+               "main,Top,0,,500450,4000950\n,Fork,600,,500450,4000350\n,End,900,,500450,4000050\n");
+    shop.river("route dem.asc --rain 360mm/h --rain-for 9h --until 9h --snap 0 --sections fork.csv "
+               "-o in.csv");
+    for (const auto& [name, cells] :
+         {std::pair{"q_Source", 1}, {"q_Foot", 3}, {"q_Top", 27}, {"q_Fork", 50}, {"q_End", 27}}) {
+        CHECK(shop.column("in.csv", (name + std::string("_m3s")).c_str()).back() / cells ==
+              doctest::Approx(1));
+    }
+}
+
 TEST_CASE("a channel reads trees, surveys and boundaries") {
     const Valley shop;
     shop.write("tree.csv", "reach,section,distance,bed,width,n,joins\nmain,A,2000,0.4,100,0.03,\n,"
@@ -283,6 +315,12 @@ TEST_CASE("a channel reads trees, surveys and boundaries") {
     CHECK_HAS(shop.refusal(job + "--spacing 100 --stage tide.csv", 3), "section C, at ");
     CHECK(shop.column("out.csv", "t_s").back() > 1800);
     CHECK_HAS(shop.refusal(job + "--stage tide.csv --until 2h"), "does not span the run");
+    shop.write("in.csv", "t_s,A,Broke\n0,9,9\n60,9,9\n");
+    CHECK_HAS(shop.refusal(job), "column \"Broke\" is named after no section");
+    shop.write("in.csv", "date,main,brook\n2024-03-05,100,1\n2024-03-06,200,1\n");
+    shop.river(job + "--step 6h");
+    CHECK(shop.column("out.csv", "q_A_m3s")[4] == doctest::Approx(150));
+    CHECK(shop.column("out.csv", "t_s").back() == 172800);
     CHECK_HAS(shop.refusal("channel tree.csv --inflow 5"),
               "tree.csv:3: section \"B\": the bed's height is missing");
     CHECK_HAS(shop.refusal("channel river.csv --inflow 5 --manning 0"), "Manning's n is 0");

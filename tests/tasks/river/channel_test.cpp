@@ -146,6 +146,40 @@ TEST_CASE("a survey gives a trapezoid's numbers, and finds its banks") {
                                             0.002));
 }
 
+TEST_CASE("a flood rises onto a wide plain and returns, at its channel's Froude number") {
+    Runtime runtime;
+    const auto compound = [](double bed) {
+        return surveyed(std::vector<SurveyPoint>{{0, bed + 2.5, 0.06},
+                                                 {200, bed + 2.5, 0.035},
+                                                 {200, bed, 0.035},
+                                                 {230, bed, 0.035},
+                                                 {230, bed + 2.5, 0.06},
+                                                 {430, bed + 2.5, 0.06}});
+    };
+    const std::vector<Section> sections{
+        {"head", compound(5), 1, 5000, 0, {{0, 2e4, 4e4, 6e4}, {20, 400, 400, 20}}},
+        {"mouth", compound(0)}};
+    const ChannelRun run = flow_down(runtime, sections, {}, {{}, 1500});
+    CHECK(last_row(run, 2)[1].discharge == doctest::Approx(20).epsilon(1e-4));
+    CHECK(std::abs(run.balance.relative()) < 1e-12);
+    CHECK(std::ranges::max(run.readings, {}, &Reading::froude).froude < 0.6);
+    const std::vector<Layer>& layers = sections[0].shape.layers;
+    CHECK(wetted(layers, run.readings[1320].depth).conveyance * std::sqrt(1e-3) ==
+          doctest::Approx(400).epsilon(1e-4));
+    CHECK(wetted(layers, 3).beta_growth ==
+          doctest::Approx((wetted(layers, 3.0001).beta - wetted(layers, 2.9999).beta) / 2e-4));
+}
+
+TEST_CASE("the slope at the mouth is the main river's, pools aside") {
+    Runtime runtime;
+    std::vector<Section> sections = straight();
+    sections[199].shape.bed -= 0.3;
+    sections.push_back({"end", trapezoid(0, 10, 0, 0.03), 200, 0});
+    sections.push_back({"source", trapezoid(400, 10, 0, 0.03), 201, 2e5, 0, {{0}, {1}}});
+    CHECK(flow_down(runtime, sections, {}, {}).mouth.slope / 2e-4 ==
+          doctest::Approx(1).epsilon(0.005));
+}
+
 TEST_CASE("a run that fails says where and when, and keeps what it reached") {
     Runtime runtime;
     std::vector<Section> sections = straight();

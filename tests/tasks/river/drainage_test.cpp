@@ -40,9 +40,9 @@ int steepest(const Mosaic& grid, const std::vector<double>& filled, Cell cell) {
     double best = 0;
     const auto [row, column] = grid.place(cell);
     for (int direction = 0; direction < 8; ++direction) {
-        const bool off =
-            static_cast<std::size_t>(row + row_step(direction)) >= grid.frame.y.cells ||
-            static_cast<std::size_t>(column + column_step(direction)) >= grid.frame.x.cells;
+        const Place other{row + row_step(direction), column + column_step(direction)};
+        const bool off = std::min(other.row, other.column) < 0 || other.row >= grid.tiling.rows ||
+                         other.column >= grid.tiling.columns;
         const double drop = off ? NAN : filled[cell] - filled[grid.below(cell, 1 << direction)];
         code = std::isnan(drop) ? std::max(code, 0) : code;
         if (const double slope = drop / grid.metrics[row].length(direction); slope > best) {
