@@ -236,6 +236,7 @@ Points Basin::read_points(const Path& path) const {
         sheaf.add(labels, [&](std::string_view name) { names.emplace_back(name); });
     }
     sheaf.read();
+    refuse_if(sheaf.table.rows() == 0, path.string() + ": it has no rows");
     names.resize(sheaf.table.rows());
     for (std::size_t at = 0; at < names.size(); ++at) {
         names[at] = names[at].empty() ? std::to_string(at + 1) : names[at];

@@ -70,10 +70,11 @@ class RiverRoute final : public Command {
         for (std::size_t at = 1; at < rain_.ends.size(); ++at) {
             shortest = std::min(shortest, rain_.ends[at] - rain_.ends[at - 1]);
         }
-        row_seconds_ = step_.empty()
-                           ? round_step(std::min({basin_.cell_side(), std::max(shortest, 1.0),
-                                                  rain_.ends.back() / 10}))
-                           : seconds_of("--step", step_);
+        row_seconds_ =
+            step_.empty()
+                ? round_step(std::min({std::max(basin_.cell_side(), rain_.ends.back() / 2e4),
+                                       std::max(shortest, 1.0), rain_.ends.back() / 10}))
+                : seconds_of("--step", step_);
         options_.step = row_seconds_ / substeps_;
         options_.every = substeps_;
         options_.knobs = given_knobs({{"subbasin", subbasin_}, {"block", block_}});

@@ -2,13 +2,14 @@
 
 With `make FOLDER [DEM]` it writes the DEMs. With `time DEM TELAR_FOLDER REPEATS` it prints JSON.
 All accumulate Telar's directions. RichDEM's time leaves out its directions, and WhiteboxTools's is
-what it reports without its files, for the faster of its two fills. It gets all cores, as on one
-its fill fails.
+what it reports without its files. It has one thread at work but any core, as on one core its
+fill fails.
 """
 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,6 +25,7 @@ from scipy import ndimage
 from peers.timing import timed
 
 SIDE = 4000
+STRIDE = 101  # of the counts that are compared
 
 
 def write(path: Path, cells: Any) -> None:
@@ -56,9 +58,10 @@ def make(folder: Path, real: Path | None) -> None:
 
 
 def whitebox(folder: Path, repeats: int, tool: str, source: Path, *options: str) -> float:
-    program = Path(sys.executable).parent / "whitebox_tools"
-    command = ["taskset", "-c", f"0-{os.cpu_count()}", str(program)]
-    command += [f"-r={tool}", f"-i={source}", f"-o={folder / tool}.tif", "-v", *options]
+    """A copy of the program runs, as it saves its options beside itself."""
+    program = shutil.copy(Path(sys.executable).parent / "whitebox_tools", folder)
+    command = ["taskset", "-c", f"0-{os.cpu_count()}", str(program), "--max_procs=1", "-v"]
+    command += [f"-r={tool}", f"-i={source}", f"-o={folder / tool}.tif", *options]
     times = []
     for _ in range(repeats):
         said = subprocess.check_output(command, text=True)
@@ -76,11 +79,12 @@ def compare(path: Path, folder: Path, repeats: int) -> dict[str, Any]:
             "condition": fill[0],
             "accumulate": gather[0],
             "height_difference": float(np.abs(fill[1] - filled).max()),
-            "other_counts": float(np.mean(gather[1] != counts)),
+            "other_counts": float(np.mean(gather[1] != counts.flat[::STRIDE])),
         }
 
     def pyflwdir_counts() -> Any:
-        return pyflwdir.from_array(codes, ftype="d8", check_ftype=False).upstream_area("cell")
+        network = pyflwdir.from_array(codes, ftype="d8", check_ftype=False)
+        return network.upstream_area("cell").flat[::STRIDE]
 
     def richdem_fill() -> Any:
         grid = richdem.rdarray(dem.copy(), no_data=-9999, geotransform=(0, 10, 0, 0, 0, -10))
@@ -92,25 +96,26 @@ def compare(path: Path, folder: Path, repeats: int) -> dict[str, Any]:
     steps = np.log2(np.maximum(codes, 1)).astype("u1")
     own = richdem.rdarray(np.where(codes > 0, (steps + 4) % 8 + 1, 0).astype("f8"), no_data=255)
 
-    def richdem_counts() -> Any:
-        return np.asarray(richdem._richdem.flow_accumulation_from_d8(own.wrap()))
-
-    fills = ("FillDepressions", "FillDepressionsWangAndLiu")
-    fill = min(whitebox(folder, repeats, tool, path, "--fix_flats") for tool in fills)
-    fill += whitebox(folder, repeats, "D8Pointer", folder / "FillDepressions.tif")
-    network = folder / "directions.tif"
-    gather = whitebox(folder, repeats, "D8FlowAccumulation", network, "--pntr", "--esri_pntr")
-    return {
+    wrapped = own.wrap()
+    seconds, sums = timed(lambda: richdem._richdem.flow_accumulation_from_d8(wrapped), repeats)
+    sample = np.array([sums(at) for at in range(0, codes.size, STRIDE)])
+    found = {
         f"pyflwdir {pyflwdir.__version__}": entry(
             timed(lambda: pyflwdir.dem.fill_depressions(dem)[0], repeats),
             timed(pyflwdir_counts, repeats),
         ),
-        "RichDEM": entry(timed(richdem_fill, repeats), timed(richdem_counts, repeats)),
-        "WhiteboxTools": entry(
-            (fill, read(folder / "FillDepressions.tif")),
-            (gather, read(folder / "D8FlowAccumulation.tif")),
-        ),
+        "RichDEM": entry(timed(richdem_fill, repeats), (seconds, sample)),
     }
+    network = (folder / "directions.tif", "--pntr", "--esri_pntr", "--out_type=cells")
+    gather = whitebox(folder, repeats, "D8FlowAccumulation", *network)
+    for tool in ("FillDepressions", "FillDepressionsWangAndLiu"):
+        fill = whitebox(folder, repeats, tool, path, "--fix_flats")
+        fill += whitebox(folder, repeats, "D8Pointer", folder / f"{tool}.tif")
+        found[f"WhiteboxTools, {tool}"] = entry(
+            (fill, read(folder / f"{tool}.tif")),
+            (gather, read(folder / "D8FlowAccumulation.tif").flat[::STRIDE]),
+        )
+    return found
 
 
 if __name__ == "__main__":

@@ -7,29 +7,17 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <cstdlib>
-
 namespace telar::bench {
 namespace {
 
 using namespace river;
-
-tuning::Settings knobs_of(std::initializer_list<const char*> names) {
-    tuning::Settings knobs;
-    for (const char* name : names) {
-        if (const char* value = std::getenv(name)) {
-            knobs[name] = value;
-        }
-    }
-    return knobs;
-}
 
 struct Country {
     Country(Runtime& runtime, const Settings& settings, double side, double quantum)
         : frame(river_frame(static_cast<std::size_t>(3 + (side - 3) * std::sqrt(settings.size)),
                             static_cast<std::size_t>(3 + (side - 3) * std::sqrt(settings.size)))),
           raw(hills(Crew(runtime), frame, quantum)), source(frame, {raw.data(), false}),
-          grid(runtime, frame, planar(frame), knobs_of({"device", "tile"})) {}
+          grid(runtime, frame, planar(frame)) {}
 
     void condition() {
         heights = read_heights(grid, source);
@@ -166,9 +154,7 @@ auto route(double side, std::size_t steps, bool gridded) {
         Balance balance;
         std::string remark;
         const Timing timing = measure(runtime, settings, [&] {
-            Routing routing(
-                land.grid, land.codes, land.heights, soil, rain,
-                {.step = time_step, .knobs = knobs_of({"device", "subbasin", "block"})});
+            Routing routing(land.grid, land.codes, land.heights, soil, rain, {.step = time_step});
             routing.advance(steps);
             found = routing.hydrographs();
             balance = routing.balance();

@@ -51,7 +51,8 @@ struct FillPatch {
     /// Turns the pointers into the numbers of basins, and returns how many there are.
     template <class Loops>
     static std::uint32_t label(Loops& loops, const Patch& patch, const T* heights, In<Stop> sinks,
-                               Range own, std::uint32_t* next, std::uint32_t* pits) {
+                               Range own, std::uint32_t* next, Frontier lists) {
+        std::uint32_t* pits = lists.items;
         loops.each(patch.ring_size(), [=] TELAR_STEP(int number) {
             const int at = patch.at(patch.ring(number));
             next[at] = known | (heights[at] == no_height<T> ? 0 : 1 + number);
@@ -66,17 +67,20 @@ struct FillPatch {
         loops.each(count, [=] TELAR_STEP(std::uint32_t pit) {
             next[pits[pit]] = known | (heights[pits[pit]] == no_height<T> ? 0 : first + pit);
         });
-        // On a core a sweep carries numbers all the way along its own direction.
-        for (std::uint32_t left = 1, sweep = 0; left > 0; ++sweep) {
-            const std::uint32_t last = patch.size() - 1;
-            left = total<std::uint32_t>(loops, patch.size(), [=] TELAR_STEP(std::uint32_t index) {
-                const std::uint32_t at = sweep % 2 == 0 ? index : last - index;
-                const std::uint32_t to = next[at];
-                const std::uint32_t stays = -(to >> 31);
-                const std::uint32_t further = next[(at & stays) | (to & ~stays)];
-                next[at] = further;
-                return ~further >> 31;
-            });
+        // On a core a sweep carries numbers all the way along its own direction, so they alternate.
+        const auto jump = [=] TELAR_STEP(std::uint32_t at, Put<std::uint32_t>& put) {
+            const std::uint32_t to = next[at];
+            const std::uint32_t stays = -(to >> 31);
+            const std::uint32_t further = next[(at & stays) | (to & ~stays)];
+            next[at] = further;
+            put(further < known, at);
+        };
+        for (std::size_t left = sift(loops, patch.size(), lists.items, jump); left > 0;
+             std::swap(lists.items, lists.spare)) {
+            left = sift(loops, left, lists.spare,
+                        [=] TELAR_STEP(std::size_t index, Put<std::uint32_t>& put) {
+                            jump(lists.items[left - 1 - index], put);
+                        });
         }
         return first + count;
     }
@@ -127,8 +131,8 @@ struct FillPatch {
         Workspace<Loops> room{loops};
         const auto arrays =
             carve<std::uint32_t, std::uint32_t, std::uint32_t, Basin, End, Pass, Pass>(
-                room, patch.room(), patch.room() + most, most, most, most, 3 * patch.room(),
-                3 * patch.room());
+                room, patch.room(), patch.room() + most, patch.room() + most, most, most,
+                3 * patch.room(), 3 * patch.room());
         std::uint32_t* labels = std::get<0>(arrays);
         std::uint32_t* list = std::get<1>(arrays);
         Basin* basins = std::get<3>(arrays);
@@ -138,7 +142,7 @@ struct FillPatch {
 
         point(loops, patch, heights.data, labels);
         const std::uint32_t count =
-            label(loops, patch, heights.data, sinks, own_sinks, labels, list);
+            label(loops, patch, heights.data, sinks, own_sinks, labels, land.open);
         land.pass_count = find_passes(loops, patch, heights.data, labels, list, land.passes);
         spill(loops, land, 1 + patch.ring_size(), count);
         loops.each(count, [=] TELAR_STEP(std::uint32_t basin) {

@@ -15,6 +15,8 @@ struct Layer {
     double widening, lengthening; ///< Of the top and the perimeter, for a metre of depth.
     double manning;
     std::size_t above = 0; ///< The layers of its part that follow it.
+    /// The conveyance does not fall below this, where rough ground gets wet.
+    double least = 0;
 };
 
 /// A section at one depth.
@@ -44,8 +46,10 @@ inline Wetted wetted(std::span<const Layer> layers, double depth) {
         const double perimeter = layer.perimeter + layer.lengthening * rise;
         if (area > 0) {
             const double root = std::cbrt(area / perimeter);
-            const double conveyance = area * root * root / layer.manning;
-            const double rate = (5 * top / area - 2 * layer.lengthening / perimeter) / 3;
+            const double own = area * root * root / layer.manning;
+            const double conveyance = std::max(own, layer.least);
+            const double rate =
+                own < layer.least ? 0 : (5 * top / area - 2 * layer.lengthening / perimeter) / 3;
             sum = {sum.area + area, sum.top + top, sum.conveyance + conveyance,
                    sum.growth + conveyance * rate};
             flux += conveyance * conveyance / area;

@@ -53,6 +53,13 @@ struct Candidate {
     std::vector<std::size_t> positions; ///< `none` for a column that is missing.
 
     std::ptrdiff_t missing() const { return std::ranges::count(positions, none); }
+    /// With the wrong separator, the rest of the line may pass for part of a column's unit.
+    std::pair<std::ptrdiff_t, std::ptrdiff_t> misfit() const {
+        return {missing(), std::ranges::count_if(positions, [&](std::size_t at) {
+                    const std::string_view unit = at == none ? "" : trim(labels[at].unit);
+                    return !unit.empty() && unit.find_first_of(")]") < unit.size() - 1;
+                })};
+    }
 };
 
 std::size_t find_column(const Candidate& header, const Column& column) {
@@ -95,7 +102,7 @@ Candidate best_match(const Lines& after, std::string_view line, std::span<const 
     for (const char separator : separators) {
         choices.push_back(match(after, line, separator, columns));
     }
-    return *std::ranges::min_element(choices, {}, &Candidate::missing);
+    return *std::ranges::min_element(choices, {}, &Candidate::misfit);
 }
 
 bool holds_data(std::string_view line, std::size_t columns) {

@@ -3,6 +3,7 @@
 #include <telar/tasks/river/mosaic.hpp>
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <map>
 #include <mutex>
@@ -34,8 +35,10 @@ double seconds(const Grain& grain, const Tiling& tiling, bool on_gpu) {
         (on_gpu && 300 * cells > static_cast<double>(grain.card_bytes))) {
         return std::numeric_limits<double>::infinity();
     }
-    const double each = on_gpu ? 3e-3 + 2.5e-9 * cells + 1e-5 * tiling.width()
-                               : 1e-4 + (cells < 3e5 ? 30e-9 : 34e-9) * cells * (1 + cells / 2e7);
+    const double each = on_gpu
+                            ? 3e-3 + 2.5e-9 * cells + 1e-5 * tiling.width()
+                            : 1e-4 + (cells < 3e5 ? 30e-9 : 34e-9) * cells *
+                                         (1 + cells / 2e7 + static_cast<double>(grain.cpus) / 30);
     return static_cast<double>(divide_up(tiling.patches(), workers)) * each +
            static_cast<double>(tiling.nodes()) * (on_gpu ? 5e-9 : 150e-9);
 }
@@ -118,6 +121,14 @@ Mosaic::Mosaic(Runtime& runtime, const Frame& frame, std::vector<Metric> own_met
     }
     hints_.where = settings["device"] == "gpu" ? Where::gpu : Where::cpu;
     metric_tiles_ = {runtime, metrics};
+}
+
+void Mosaic::tidy() const {
+    runtime.wait();
+    // Each thread allocates from its own heap, and so cannot reuse what another has freed.
+    if (frame.cells() > 50'000'000) {
+        malloc_trim(0);
+    }
 }
 
 std::string Mosaic::name(Cell cell) const {

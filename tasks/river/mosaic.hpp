@@ -75,6 +75,9 @@ public:
         runtime.submit<Looped<Kernel>>(hints_, arguments...);
     }
 
+    /// Waits for the tasks, and returns to the system the memory of the tiles that are gone.
+    void tidy() const;
+
     /// An array with so many elements for each patch, for `stitch` to fill.
     template <class T>
     Tile<T> seam(std::size_t each) const {

@@ -69,34 +69,50 @@ std::vector<Layer> layers_of(std::span<const SurveyPoint> points, Range part, do
     return layers;
 }
 
-/// The point at which a shelf begins, if one makes the conveyance fall.
+/// Where the water of a part's deepest channel ends at a height, on the side that has more ground
+/// beyond it up to another.
+std::optional<std::size_t> shore(std::span<const SurveyPoint> points, Range part, double height,
+                                 double flood) {
+    const auto inner = points.subspan(part.begin, part.size() + 1);
+    std::size_t left =
+        part.begin + (std::ranges::min_element(inner, {}, &SurveyPoint::height) - inner.begin());
+    std::size_t right = left;
+    while (left > part.begin && points[left].height < height) {
+        --left;
+    }
+    while (right < part.end && points[right].height < height) {
+        ++right;
+    }
+    const auto flooded = [&](std::size_t begin, std::size_t end) {
+        double width = 0;
+        for (std::size_t at = begin; at < end; ++at) {
+            const bool wet = std::min(points[at].height, points[at + 1].height) <= flood;
+            width += wet ? std::abs(points[at + 1].offset - points[at].offset) : 0;
+        }
+        return width;
+    };
+    const std::size_t bank = flooded(part.begin, left) > flooded(right, part.end) ? left : right;
+    return bank > part.begin && bank < part.end ? std::optional(bank) : std::nullopt;
+}
+
+/// The point at which a shelf begins, if one makes the part's conveyance fall by some hundredths of
+/// the whole section's.
 std::optional<std::size_t> find_bank(std::span<const SurveyPoint> points, Range part,
-                                     std::span<const Layer> layers, double bed) {
-    for (std::size_t index = 1; index < layers.size(); ++index) {
-        const double depth = layers[index].depth;
-        const Wetted above = wetted(layers, depth * (1 + 1e-9));
-        if (above.growth > 0 && above.conveyance >= wetted(layers, depth).conveyance * (1 - 1e-6)) {
-            continue;
-        }
-        // The widest ground that gets wet at this depth.
-        std::optional<std::size_t> bank;
-        double widest = 0;
-        const auto inner = points.subspan(part.begin, part.size() + 1);
-        const std::size_t lowest =
-            part.begin +
-            (std::ranges::min_element(inner, {}, &SurveyPoint::height) - inner.begin());
-        for (std::size_t at = part.begin; at < part.end; ++at) {
-            const auto [low, high] = std::minmax(points[at].height, points[at + 1].height);
-            const double spread =
-                std::abs(points[at + 1].offset - points[at].offset) / (high - low + 1e-9);
-            const std::size_t near = at < lowest ? at + 1 : at;
-            if (low - bed == depth && spread > widest && near > part.begin && near < part.end) {
-                widest = spread;
-                bank = near;
+                                     std::span<const Layer> layers, std::span<const Layer> whole,
+                                     double bed) {
+    double most = 0;
+    double at_most = 0;
+    for (std::size_t index = 0; index < layers.size(); ++index) {
+        const double floor = layers[index].depth;
+        const double ceiling = index + 1 < layers.size() ? layers[index + 1].depth : floor + 1;
+        for (const double way : {0.0, 1e-6, 0.01, 0.1, 0.3}) {
+            const double depth = std::lerp(floor, ceiling, way);
+            const double conveyance = wetted(layers, depth).conveyance;
+            at_most = conveyance > most ? floor : at_most;
+            most = std::max(most, conveyance);
+            if (most - conveyance > 0.03 * wetted(whole, at_most).conveyance && most > 0) {
+                return shore(points, part, bed + at_most - 1e-9, bed + depth);
             }
-        }
-        if (bank) {
-            return bank;
         }
     }
     return {};
@@ -134,6 +150,7 @@ Shape surveyed(std::span<const SurveyPoint> points) {
     Shape shape{std::ranges::min(points, {}, &SurveyPoint::height).height,
                 std::min(points.front().height, points.back().height)};
     std::vector<Range> parts{{0, points.size() - 1}};
+    const std::vector<Layer> whole = layers_of(points, parts[0], shape.bed);
     const auto split = [&](std::size_t at) {
         const std::size_t end = std::exchange(parts.back().end, at);
         parts.push_back({at, end});
@@ -144,10 +161,13 @@ Shape surveyed(std::span<const SurveyPoint> points) {
         }
     }
     while (!parts.empty()) {
-        const std::vector<Layer> layers = layers_of(points, parts.back(), shape.bed);
-        if (const auto bank = find_bank(points, parts.back(), layers, shape.bed)) {
+        std::vector<Layer> layers = layers_of(points, parts.back(), shape.bed);
+        if (const auto bank = find_bank(points, parts.back(), layers, whole, shape.bed)) {
             split(*bank);
         } else {
+            for (Layer& layer : layers) {
+                layer.least = wetted(layers, layer.depth).conveyance;
+            }
             shape.layers.insert(shape.layers.end(), layers.begin(), layers.end());
             parts.pop_back();
         }

@@ -133,6 +133,7 @@ FillSummary fill(const Mosaic& grid, Heights& heights, std::span<const Cell> sin
 }
 
 Directions directions(const Mosaic& grid, const Heights& filled, std::span<const Cell> sinks) {
+    grid.tidy();
     const Stops stops = grid.stops(sinks);
     Plane<std::uint16_t> marks = grid.plane<std::uint16_t>();
     Plane<std::uint32_t> distances = grid.plane<std::uint32_t>(2);
@@ -163,8 +164,7 @@ Directions directions(const Mosaic& grid, const Heights& filled, std::span<const
         const std::size_t last = marks.size() - 1;
         grid.submit<DirectPatch>(grid.patches[last], marks[last], distances[last], codes[last]);
     }
-    // What follows then reuses the memory.
-    grid.runtime.wait();
+    grid.tidy();
     return codes;
 }
 

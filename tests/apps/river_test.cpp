@@ -157,7 +157,8 @@ TEST_CASE("the same rain gives the same hydrograph, however it is written") {
     for (const char* table :
          {"time (min),rain (mm)\n0,20\n60,20\n", "t_s;Rain [mm/h]\n3600;20,0\n7200;20\n",
           "Storm\n\ndate,precip_mm\n2024-05-01 06:00,20\n2024-05-01 07:00,20\n",
-          "t (h),rain (mm/h)\n0.667,20\n1.333,20\n2,20\n", "hours,intensity_mm_h\n0,20\n2,0\n9,0\n",
+          "t (h),rain (mm/h)\n0.667,20\n1.333,20\n2,20\n", "time (h);rain (mm)\n0;20\n1;20\n",
+          "time (h) rain (mm)\n0 20\n1 20\n", "hours,intensity_mm_h\n0,20\n2,0\n9,0\n",
           "time,gauge 7\nh,mm/d\n0,480\n1,480\n"}) {
         CAPTURE(table);
         shop.write("rain.csv", table);

@@ -146,6 +146,22 @@ TEST_CASE("a survey gives a trapezoid's numbers, and finds its banks") {
                                             0.002));
 }
 
+TEST_CASE("a rough survey finds about the banks that a surveyor would mark") {
+    std::vector<SurveyPoint> points;
+    for (int at = -300; at <= 300; ++at) {
+        points.push_back(
+            {1.0 * at, std::min(3.0, 3.0 * at * at / 400) + 0.04 * std::sin(at * at), 0.04});
+    }
+    const Shape found = surveyed(points);
+    points[280].bank = points[320].bank = true;
+    const Shape marked = surveyed(points);
+    CHECK(std::ranges::count(found.layers, 0, &Layer::above) <= 5);
+    for (const double depth : {1.0, 3.1, 4.0}) {
+        CHECK(wetted(found.layers, depth).conveyance / wetted(marked.layers, depth).conveyance ==
+              doctest::Approx(1).epsilon(0.015));
+    }
+}
+
 TEST_CASE("a flood rises onto a wide plain and returns, at its channel's Froude number") {
     Runtime runtime;
     const auto compound = [](double bed) {
