@@ -66,6 +66,8 @@ auto drain(double side, double quantum, Part part) {
         });
         rusage usage{};
         getrusage(RUSAGE_SELF, &usage);
+        const double bytes =
+            1024 * static_cast<double>(usage.ru_maxrss) / land.cells() - sizeof(float);
         gather();
         const Buffer<float> filled = land.grid.gather(std::get<Plane<float>>(land.heights));
         return {timing,
@@ -74,11 +76,12 @@ auto drain(double side, double quantum, Part part) {
                 fill_error(Crew(runtime), land.frame, land.raw.data(), filled.data()) +
                     std::abs(drained / land.cells() - 1),
                 {},
-                fmt::format("{}; {:.0f} % raised; {:.1f} bytes a cell at the peak, beside the DEM",
-                            placement(land.grid.settings),
-                            100 * static_cast<double>(land.summary.raised) / land.cells(),
-                            1024 * static_cast<double>(usage.ru_maxrss) / land.cells() -
-                                sizeof(float))};
+                fmt::format(
+                    "{}; {:.0f} % raised{}", placement(land.grid.settings),
+                    100 * static_cast<double>(land.summary.raised) / land.cells(),
+                    part == Part::both
+                        ? fmt::format("; {:.1f} bytes a cell at the peak, beside the DEM", bytes)
+                        : "")};
     };
 }
 

@@ -26,7 +26,8 @@ Tiling tiling_of(const Frame& frame, const tuning::Settings& settings) {
             std::stoi(settings.at("tile"))};
 }
 
-/// Of a whole drainage. The rates are those of a Zen 2 core and of an H100.
+/// Of a whole drainage. The rates are those of an H100 with the copies of its maps, and of a Zen 2
+/// core, which many others slow.
 double seconds(const Grain& grain, const Tiling& tiling, bool on_gpu) {
     const double cells = 1.0 * (tiling.width() + 2) * (tiling.height() + 2);
     const std::size_t workers = grain.ranks * (on_gpu ? grain.gpus : grain.cpus);
@@ -35,10 +36,10 @@ double seconds(const Grain& grain, const Tiling& tiling, bool on_gpu) {
         (on_gpu && 300 * cells > static_cast<double>(grain.card_bytes))) {
         return std::numeric_limits<double>::infinity();
     }
-    const double each = on_gpu
-                            ? 3e-3 + 2.5e-9 * cells + 1e-5 * tiling.width()
-                            : 1e-4 + (cells < 3e5 ? 30e-9 : 34e-9) * cells *
-                                         (1 + cells / 2e7 + static_cast<double>(grain.cpus) / 30);
+    const double each =
+        on_gpu ? 3e-3 + 2.5e-9 * cells + 1e-5 * tiling.width()
+               : 1e-4 + (cells < 3e5 ? 30e-9 : 34e-9) * cells *
+                            (1 + cells / 2e7 + static_cast<double>(grain.cpus - 1) / 10);
     return static_cast<double>(divide_up(tiling.patches(), workers)) * each +
            static_cast<double>(tiling.nodes()) * (on_gpu ? 5e-9 : 150e-9);
 }
