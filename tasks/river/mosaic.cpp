@@ -41,7 +41,7 @@ double seconds(const Grain& grain, const Tiling& tiling, bool on_gpu) {
                : 1e-4 + (cells < 3e5 ? 30e-9 : 34e-9) * cells *
                             (1 + cells / 2e7 + static_cast<double>(grain.cpus - 1) / 10);
     return static_cast<double>(divide_up(tiling.patches(), workers)) * each +
-           static_cast<double>(tiling.nodes()) * (on_gpu ? 5e-9 : 150e-9);
+           static_cast<double>(tiling.nodes()) * (on_gpu ? 5e-9 : 300e-9);
 }
 
 tuning::Settings choose(Runtime& runtime, const Frame& frame, const tuning::Settings& knobs) {
