@@ -36,7 +36,7 @@ std::size_t drainage_bytes(std::size_t cells, bool wide);
 class Mosaic {
 public:
     /// The knobs are `device` (cpu, gpu) and `tile` (a power of two from 2 to 8192). Neither
-    /// changes a bit of any map.
+    /// changes a bit of any map, but for the last of an angle.
     Mosaic(Runtime& runtime, const Frame& frame, std::vector<Metric> metrics,
            const tuning::Settings& knobs = {});
 
