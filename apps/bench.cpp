@@ -29,7 +29,7 @@ class Bench final : public Command {
                  "times the first alone"},
                 {"--size", &settings_.size, "FACTOR", "Scale the cases that have no fixed size"},
                 {"--tolerance", &settings_.tolerance, "T",
-                 "For the cases nbody/fmm-* and nbody/forces"},
+                 "For the cases nbody/fmm-* and nbody/forces; the threshold of those with levels"},
                 {"-o,--output", &output_, "FILE.json", "Write the records"}};
     }
 

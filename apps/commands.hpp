@@ -25,6 +25,7 @@ std::unique_ptr<Command> river_slope();
 std::unique_ptr<Command> river_drainage();
 std::unique_ptr<Command> river_route();
 std::unique_ptr<Command> river_channel();
+std::unique_ptr<Command> amr_run();
 std::unique_ptr<Command> demo();
 std::unique_ptr<Command> info();
 std::unique_ptr<Command> benchmark();

@@ -29,6 +29,8 @@ app_sources += files('river/basin.cpp', 'river/channel.cpp', 'river/checkpoint.c
                      'river/features.cpp', 'river/ground.cpp', 'river/route.cpp', 'river/sections.cpp',
                      'river/series.cpp', 'river/slope.cpp', 'river/storm.cpp', 'river/units.cpp',
                      'river/course.cpp', 'river/upright.cpp')
+app_sources += files('amr/method_options.cpp', 'amr/problem_options.cpp', 'amr/results.cpp', 'amr/run.cpp',
+                     'amr/views.cpp')
 if host_machine.cpu_family() == 'x86_64'
   app_sources += files('cpu_check.cpp')
 endif

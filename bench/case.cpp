@@ -47,7 +47,7 @@ std::vector<Case> all_cases() {
     std::vector<Case> cases;
     for (const auto more :
          {engine_cases, gravity_cases, survey_cases, acoustics_cases, antenna_cases, nbody_cases,
-          matrix_cases, terrain_cases, climate_cases, river_cases}) {
+          matrix_cases, terrain_cases, climate_cases, river_cases, amr_cases}) {
         std::ranges::move(more(), std::back_inserter(cases));
     }
     return cases;

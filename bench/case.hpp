@@ -52,6 +52,7 @@ std::vector<Case> matrix_cases();
 std::vector<Case> terrain_cases();
 std::vector<Case> climate_cases();
 std::vector<Case> river_cases();
+std::vector<Case> amr_cases();
 std::vector<Case> all_cases();
 
 } // namespace telar::bench

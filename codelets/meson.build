@@ -14,3 +14,5 @@ sources += files('climate/far.cpp', 'climate/neighbours.cpp')
 cuda_sources += files('climate/kernels.cu', 'terrain/kernels.cu')
 sources += files('river/dynamic.cpp', 'river/waterway.cpp')
 cuda_sources += files('river/kernels.cu', 'river/kinematic.cu')
+cuda_sources += files('amr/parcels.cu', 'amr/equations/advection.cu', 'amr/equations/burgers.cu',
+                      'amr/equations/euler.cu', 'amr/equations/wave.cu')

@@ -16,3 +16,4 @@ sources += files('bytes.cpp', 'descriptor.cpp', 'records.cpp', 'spill_file.cpp')
 sources += files('bodies.cpp', 'bodies/binary_file.cpp', 'bodies/checks.cpp', 'bodies/csv.cpp',
                  'bodies/gadget.cpp', 'bodies/gadget_binary.cpp', 'bodies/ids.cpp',
                  'bodies/nbabel.cpp', 'bodies/tipsy.cpp', 'meter.cpp')
+sources += files('hierarchy/boxes.cpp', 'hierarchy/checkpoint.cpp', 'hierarchy/plotfile.cpp', 'hierarchy/vtk.cpp')

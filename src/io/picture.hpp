@@ -19,6 +19,7 @@ struct MapPanel {
     std::vector<double> x{}, y{};
     std::string x_name = "Easting", y_name = "Northing";
     std::vector<double> scale{}; ///< The values that the colours span, if not the panel's own.
+    std::vector<bool> marked{};  ///< The stations that lines pass through.
 };
 
 struct Map {

@@ -22,7 +22,15 @@ void draw_plan(Canvas& canvas, Rectangle area, const Plan& plan, const MapPanel&
     canvas.fill(area, [&](int column, int row) {
         const std::size_t station =
             plan.stations[static_cast<std::size_t>(row) * plan.width + column];
-        return station == Plan::empty ? dot_ground : scale(panel.values[station]);
+        if (station == Plan::empty) {
+            return dot_ground;
+        }
+        const Colour colour = scale(panel.values[station]);
+        if (panel.marked.empty() || !panel.marked[station]) {
+            return colour;
+        }
+        const double line = colour[1] > 0.45 ? 0 : 0.5;
+        return Colour{0.5 * colour[0] + line, 0.5 * colour[1] + line, 0.5 * colour[2] + line};
     });
     const double longest = std::max(plan.x.width(), plan.y.width());
     draw_bottom_axis(canvas, area, length_axis(plan.x, panel.x_name, longest, unit));

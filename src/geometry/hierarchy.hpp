@@ -1,0 +1,115 @@
+#pragma once
+
+#include <telar/geometry/lattice.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace telar::amr {
+
+/// The keys of one level's blocks.
+class BlockSet {
+public:
+    /// The key's index, or −1.
+    int find(const Key& key) const;
+    void insert(const Key& key);
+    /// Along the Morton curve, panel by panel.
+    void sort();
+
+    std::size_t size() const { return keys_.size(); }
+    const Key& operator[](std::size_t index) const { return keys_[index]; }
+    auto begin() const { return keys_.begin(); }
+    auto end() const { return keys_.end(); }
+    bool operator==(const BlockSet& other) const { return keys_ == other.keys_; }
+
+private:
+    std::size_t place(const Key& key) const;
+    void index(std::size_t places);
+
+    std::vector<Key> keys_;
+    std::vector<int> table_ = std::vector<int>(16, -1);
+};
+
+/// The place one step away, of −1, 0 or 1 along each axis, unless that leaves the domain. With
+/// `seams` it may be on another panel.
+std::optional<Key> neighbour(const Domain& domain, int level, Key key, const Int3& step,
+                             bool seams = false);
+
+/// The place on the next panel, if the block lies at that edge of its own: −α, +α, −β or +β.
+std::optional<Key> beyond_seam(const Domain& domain, int level, const Key& key, int edge);
+/// The place on the next level of a tile that is the block's own (0, 1) or touches it (−1, 2).
+std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile, bool seams = false);
+
+/// What a run knows besides its cells.
+struct Progress {
+    double time = 0;
+    std::uint64_t steps = 0;      ///< Of level 0.
+    std::uint64_t updates = 0;    ///< Steps of cells that no finer one covers.
+    std::uint64_t retries = 0;    ///< Steps of level 0 that were taken back.
+    std::uint64_t careful = 0;    ///< For so many more steps, fluxes are checked for positivity.
+    double step = 0;              ///< The next one of level 0.
+    double threshold = 0;         ///< Of the detail, as the initial data suggest it.
+    std::vector<double> scales{}; ///< Of each field in the initial data.
+};
+
+/// A solution on an adaptive mesh, at one time.
+struct Hierarchy {
+    struct Level {
+        BlockSet blocks;
+        /// For each block, field after field, with x fastest. Covered cells have values too.
+        std::vector<const double*> values;
+    };
+    struct Leaf {
+        int level;
+        Key key;
+        Int3 cell;
+        Point centre;
+        double volume;
+        std::span<const double> fields;
+    };
+
+    Domain domain;
+    std::vector<std::string> names;
+    Progress progress;
+    std::vector<Level> levels;
+    /// Quantities that follow from a cell's fields, such as pressure.
+    std::vector<std::string> derived_names;
+    std::function<void(const double* fields, double* derived)> derive;
+    std::shared_ptr<void> memory; ///< Keeps the values.
+
+    /// The fields and then the derived quantities.
+    std::vector<std::string> all_names() const;
+    void read(int level, std::size_t block, int cell, std::span<double> all) const;
+    /// The same for a whole block, one after the other.
+    std::vector<double> read(int level, std::size_t block) const;
+
+    struct Tile {
+        int level;
+        std::size_t block;
+        Int3 corner; ///< Its first cell.
+    };
+    /// Those that no finer block covers, in an order that no run changes.
+    std::vector<Tile> leaf_tiles() const;
+    void each_leaf(const std::function<void(const Leaf&)>& visit) const;
+    /// Each field's integral.
+    std::vector<double> totals() const;
+
+    /// The block and the cell of the leaf that holds a point; on the sphere, a direction.
+    struct Place {
+        int level;
+        std::size_t block;
+        int cell;
+    };
+    Place locate(const Point& point) const;
+    /// All quantities of that leaf.
+    std::vector<double> at(const Point& point) const;
+    /// The same with limited slopes, so of order 2 and within the neighbours' range.
+    std::vector<double> sample(const Point& point) const;
+};
+
+} // namespace telar::amr

@@ -1,0 +1,119 @@
+#include <telar/tasks/amr/sample.hpp>
+#include <telar/tasks/blocks/quadrature.hpp>
+
+#include <cstring>
+#include <mutex>
+
+namespace telar::amr {
+
+void write_blocks(Levels& levels, int level, const std::function<void(std::size_t, double*)>& write) {
+    using Scope = Host<double, Mode::write>;
+    const Layout& layout = *levels.all[level].layout;
+    std::vector<std::unique_ptr<Scope>> scopes(layout.packs.size());
+    for (int index = 0; auto& scope : scopes) {
+        scope.reset(new Scope(levels.pack(level, index++)->write())); // NOLINT(modernize-make-unique): it cannot move
+    }
+    Crew(levels.runtime).share(layout.blocks.size(), divide_up(4096, levels.method.plan.domain.block_cells()), [&](Range range) {
+        for (std::size_t block = range.begin; block < range.end; ++block) {
+            const int pack = layout.pack_of[block];
+            if (const Scope& scope = *scopes[pack]; scope.data) {
+                write(block, &scope(block - layout.packs[pack].first, 0));
+            }
+        }
+    });
+}
+
+Sampler::Sampler(Levels& levels, const Problem& problem) : levels_(levels), problem_(problem) {
+    const Plan& plan = levels.method.plan;
+    if (!problem.initial || std::ranges::min(problem.samples) < 0 || std::ranges::max(problem.samples) > 64) {
+        throw InputError("a problem needs its initial data, and at most 64 samples along an axis");
+    }
+    for (int axis = 0; axis < plan.domain.dimensions; ++axis) {
+        const int usual = plan.hancock() ? 2 : 3;
+        int count = problem.samples[axis] > 0 ? problem.samples[axis] : usual;
+        count = plan.points() ? 1 : count;
+        for (auto [point, weight] : std::exchange(nodes_, {})) {
+            for (int index = 0; index < count; ++index) {
+                const auto [x, share] = gauss_legendre(count, index);
+                point[axis] = 0.5 + 0.5 * x;
+                nodes_.emplace_back(point, 0.5 * weight * share);
+            }
+        }
+    }
+}
+
+void Sampler::Extent::add(const Extent& other) {
+    *this = {std::min(low, other.low), std::max(high, other.high), total + other.total};
+}
+
+Sampler::Extents Sampler::fill_block(int level, const Key& key, double* cells) const {
+    const Domain& domain = levels_.method.plan.domain;
+    const int fields = levels_.method.plan.fields;
+    const Cuboid block = domain.interior();
+    Extents extents{};
+    std::array<double, most_fields> primitives{};
+    std::array<double, most_fields> first{};
+    std::array<double, most_fields> other{};
+    for (int index = 0; index < block.cells(); ++index) {
+        const Int3 cell = block.cell(index);
+        double* own = cells + index;
+        // As differences from the first sample, a constant stays what it is.
+        for (const auto& node : nodes_) {
+            const Point& at = node.first;
+            const bool opens = &node == nodes_.data();
+            std::fill_n(primitives.begin(), fields, 0);
+            problem_.initial(domain.point(level, key, {cell[0] + at[0], cell[1] + at[1], cell[2] + at[2]}), std::span(primitives).first(fields));
+            levels_.model.conserved(primitives.data(), opens ? first.data() : other.data());
+            for (int field = 0, place = 0; field < fields; ++field, place += block.cells()) {
+                own[place] = opens ? first[field] : own[place] + node.second * (other[field] - first[field]);
+            }
+        }
+        const double volume = domain.volume(level, key, cell);
+        for (int field = 0; field < fields; ++field, own += block.cells()) {
+            extents[field].add({*own, *own, *own * volume});
+        }
+    }
+    return extents;
+}
+
+void Sampler::fill(int level) {
+    std::mutex mutex;
+    write_blocks(levels_, level, [&](std::size_t block, double* cells) {
+        const Extents own = fill_block(level, levels_.all[level].layout->blocks[block], cells);
+        const std::scoped_lock lock(mutex);
+        for (int field = 0; field < most_fields; ++field) {
+            extents_[field].add(own[field]);
+        }
+    });
+}
+
+Sampler::Extents Sampler::of_all_ranks() const {
+    Extents all{};
+    for (const std::string& bytes : levels_.runtime.gather({reinterpret_cast<const char*>(&extents_), sizeof extents_})) {
+        Extents own;
+        std::memcpy(&own, bytes.data(), sizeof own);
+        for (int field = 0; field < most_fields; ++field) {
+            all[field].add(own[field]);
+        }
+    }
+    return all;
+}
+
+std::vector<double> Sampler::totals() const {
+    const Extents all = of_all_ranks();
+    std::vector<double> totals(levels_.method.plan.fields);
+    std::ranges::transform(std::span(all).first(totals.size()), totals.begin(), &Extent::total);
+    return totals;
+}
+
+std::vector<double> Sampler::scales() const {
+    const Extents all = of_all_ranks();
+    std::vector<double> scales(levels_.method.plan.fields);
+    std::ranges::transform(std::span(all).first(scales.size()), scales.begin(), [](const Extent& extent) {
+        const double size = std::max(extent.high, -extent.low);
+        return extent.high - extent.low > 1e-10 * size ? extent.high - extent.low : size;
+    });
+    return scales;
+}
+
+} // namespace telar::amr
