@@ -6,3 +6,9 @@ endforeach
 foreach name : ['one_prism', 'inversion', 'scatter', 'pattern', 'cluster', 'markov', 'gauges', 'flood']
   executable(name, name + '.cpp', dependencies: telar)
 endforeach
+# Both compilers get these: one for the SIMD bodies and the program, and nvcc for the GPU bodies.
+foreach name : ['sine_gordon', 'shallow_water']
+  source = name + '.cpp'
+  bodies = have_cuda ? static_library(name, cuda.process(source)) : []
+  executable(name, source, link_whole: bodies, dependencies: telar)
+endforeach

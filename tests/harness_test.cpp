@@ -103,11 +103,11 @@ TEST_SUITE("harness") {
         check("memcheck", "'--source-file=*antenna*'");
         check("memcheck", "'--source-file=*dense*,*tasks/matrix*'");
         check("memcheck", "'--source-file=*tasks/terrain*,*climate*'");
-        for (const char* part :
-             {"'--source-file=*gravity*'", "'--source-file=*river*'", "'--source-file=*nbody*'",
-              "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*,*"
-              "dense*,*tasks/matrix*,"
-              "*tasks/terrain*,*climate*,*river*'"}) {
+        for (const char* part : {"'--source-file=*gravity*'", "'--source-file=*river*'",
+                                 "'--source-file=*nbody*'", "'--source-file=*tasks/amr*'",
+                                 "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*,*"
+                                 "dense*,*tasks/matrix*,"
+                                 "*tasks/terrain*,*climate*,*river*,*tasks/amr*'"}) {
             check("memcheck", part);
             check("racecheck", part);
         }

@@ -39,7 +39,7 @@ test_sources += files('tasks/blocks/dense_test.cpp', 'tasks/matrix/functions_tes
 test_sources += files('tasks/river/drainage_test.cpp', 'tasks/river/routing_test.cpp', 'tasks/river/channel_test.cpp',
                       'tasks/river/reference_test.cpp', 'apps/river_test.cpp')
 test_sources += files('tasks/amr/equation_test.cpp', 'tasks/amr/mesh_test.cpp', 'tasks/amr/order_test.cpp',
-                      'tasks/amr/reference_test.cpp')
+                      'tasks/amr/reference_test.cpp', 'apps/amr_test.cpp', 'io/hierarchy_test.cpp')
 if have_cuda
   test_sources += [cuda.process('runtime/codelets.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',

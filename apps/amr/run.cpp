@@ -13,13 +13,17 @@ namespace {
 class AmrRun final : public Command {
     std::vector<Option> options() override {
         std::vector<Option> all = problem_.options();
-        all.push_back({"--until", &until_, "T", "The time at the end (default: the problem's own)"});
-        all.push_back({"--steps", &steps_, "N", "End after so many steps of level 0, if that is sooner"});
+        all.push_back(
+            {"--until", &until_, "T", "The time at the end (default: the problem's own)"});
+        all.push_back(
+            {"--steps", &steps_, "N", "End after so many steps of level 0, if that is sooner"});
         std::ranges::copy(method_.options(), std::back_inserter(all));
         std::ranges::copy(results_.options(), std::back_inserter(all));
         all.insert(all.end(),
-                   {{"--checkpoint", &checkpoint_, "FILE", "Save the run here, and go on from it if it is there"},
-                    {"--checkpoint-seconds", &checkpoint_seconds_, "S", "Between two saves, by the clock (default 600)"},
+                   {{"--checkpoint", &checkpoint_, "FILE",
+                     "Save the run here, and go on from it if it is there"},
+                    {"--checkpoint-seconds", &checkpoint_seconds_, "S",
+                     "Between two saves, by the clock (default 600)"},
                     {"--dry-run", &dry_run_, "", "Forecast time and memory, and compute nothing"}});
         return all;
     }
@@ -37,14 +41,19 @@ class AmrRun final : public Command {
         const amr::Method method(model, scenario.problem.domain, options);
         refuse_if(!until_ && scenario.until == 0, "--until: say when the run ends");
         const double until = until_.value_or(scenario.until);
-        refuse_if(!std::isfinite(until) || until < 0 || steps_.value_or(0) < 0, "--until and --steps must be 0 or more");
-        refuse_if(checkpoint_seconds_ && (checkpoint_.empty() || !(*checkpoint_seconds_ >= 0)), "--checkpoint-seconds is 0 or more, and needs a --checkpoint");
-        refuse_if(saved && saved->hierarchy.progress.time > until, checkpoint_.string() + ": this checkpoint is past --until");
+        refuse_if(!std::isfinite(until) || until < 0 || steps_.value_or(0) < 0,
+                  "--until and --steps must be 0 or more");
+        refuse_if(checkpoint_seconds_ && (checkpoint_.empty() || !(*checkpoint_seconds_ >= 0)),
+                  "--checkpoint-seconds is 0 or more, and needs a --checkpoint");
+        refuse_if(saved && saved->hierarchy.progress.time > until,
+                  checkpoint_.string() + ": this checkpoint is past --until");
         results_.plan(scenario, method.plan.domain, options.levels, until);
         job.lap("read");
 
-        const amr::Forecast forecast = method.forecast(until * scenario.speed, steps_.value_or(std::numeric_limits<int>::max()));
-        Runtime& runtime = job.start(forecast.flops, static_cast<std::size_t>(std::min(forecast.bytes, 1e18)));
+        const amr::Forecast forecast = method.forecast(
+            until * scenario.speed, steps_.value_or(std::numeric_limits<int>::max()));
+        Runtime& runtime =
+            job.start(forecast.flops, static_cast<std::size_t>(std::min(forecast.bytes, 1e18)));
         job.report["choices"].update(MethodOptions::describe(method.options));
         if (dry_run_) {
             job.forecast_only();
@@ -63,15 +72,19 @@ class AmrRun final : public Command {
     }
 
     std::optional<io::SavedRun> read_saved() {
-        if (!std::filesystem::is_regular_file(checkpoint_) || std::filesystem::is_empty(checkpoint_)) {
+        if (!std::filesystem::is_regular_file(checkpoint_) ||
+            std::filesystem::is_empty(checkpoint_)) {
             return std::nullopt;
         }
         io::SavedRun saved = io::read_checkpoint(checkpoint_);
         saved.notes.resize(3);
         refuse_if(saved.notes[0] != problem_.identity(),
-                  fmt::format("{}: this checkpoint is of another problem ({}); it is left as it is, so name another", checkpoint_.string(), saved.notes[0]));
+                  fmt::format("{}: this checkpoint is of another problem ({}); it is left as it "
+                              "is, so name another",
+                              checkpoint_.string(), saved.notes[0]));
         refuse_if(!saved.notes[2].empty() && saved.notes[1] != results_.history_columns(),
-                  fmt::format("{}: its history has other probes ({})", checkpoint_.string(), saved.notes[1]));
+                  fmt::format("{}: its history has other probes ({})", checkpoint_.string(),
+                              saved.notes[1]));
         results_.history = saved.notes[2];
         return saved;
     }
@@ -90,14 +103,16 @@ class AmrRun final : public Command {
         });
         for (std::size_t field = 0; field < totals.size(); ++field) {
             if (std::abs(totals[field] - run.base_totals()[field]) > 0.05 * sizes[field]) {
-                job.say(fmt::format("warning: {} totals {:.4g} on level 0 and {:.4g} when refined, so level 0 may miss narrow "
+                job.say(fmt::format("warning: {} totals {:.4g} on level 0 and {:.4g} when refined, "
+                                    "so level 0 may miss narrow "
                                     "features; --first-region refines where they are",
                                     start.names[field], run.base_totals()[field], totals[field]));
             }
         }
     }
 
-    void write(Job& job, Runtime& runtime, const amr::Simulation& run, bool results, bool checkpoint) {
+    void write(Job& job, Runtime& runtime, const amr::Simulation& run, bool results,
+               bool checkpoint) {
         if ((!results || !results_.wanted()) && (!checkpoint || checkpoint_.empty())) {
             return;
         }
@@ -107,7 +122,9 @@ class AmrRun final : public Command {
             results_.write(solution, Crew(runtime));
         }
         if (job.leads() && checkpoint && !checkpoint_.empty()) {
-            io::write_checkpoint(checkpoint_, {solution, {problem_.identity(), results_.history_columns(), results_.history}});
+            io::write_checkpoint(
+                checkpoint_,
+                {solution, {problem_.identity(), results_.history_columns(), results_.history}});
         }
         job.lap("write");
     }
@@ -115,9 +132,14 @@ class AmrRun final : public Command {
     void follow(Job& job, Runtime& runtime, amr::Simulation& run, double until) {
         const amr::Progress& progress = run.progress();
         const std::uint64_t first_updates = progress.updates;
-        const auto ended = [&] { return progress.time >= until || (steps_ && std::cmp_greater_equal(progress.steps, *steps_)); };
-        Interruptions interruptions(runtime, checkpoint_.empty() ? std::nullopt : std::optional(checkpoint_seconds_.value_or(600)));
-        write(job, runtime, run, results_.numbered() && progress.steps == 0 && !ended(), false);
+        const auto ended = [&] {
+            return progress.time >= until ||
+                   (steps_ && std::cmp_greater_equal(progress.steps, *steps_));
+        };
+        Interruptions interruptions(
+            runtime,
+            checkpoint_.empty() ? std::nullopt : std::optional(checkpoint_seconds_.value_or(600)));
+        write(job, runtime, run, results_.numbered() && progress.steps == 0 && until > 0, false);
         for (double shown = 0; !ended();) {
             const double target = results_.next_time(progress.time);
             try {
@@ -127,17 +149,22 @@ class AmrRun final : public Command {
                 throw;
             }
             const Interruptions::Verdict verdict = interruptions.poll();
-            write(job, runtime, run, progress.time == target && !ended(), verdict.save);
+            write(job, runtime, run, progress.time == target && target < until, verdict.save);
             if (verdict.stop) {
-                throw Error(fmt::format("stopped by a signal at t = {:g}; the same command resumes from {}", progress.time, checkpoint_.string()));
+                throw Error(
+                    fmt::format("stopped by a signal at t = {:g}; the same command resumes from {}",
+                                progress.time, checkpoint_.string()));
             }
             if (verdict.seconds > shown + 0.3) {
                 shown = verdict.seconds;
-                job.status(fmt::format("t = {:.4g} of {:g}, step {}, blocks {}", progress.time, until, progress.steps, fmt::join(run.blocks(), " + ")));
+                job.status(fmt::format("t = {:.4g} of {:g}, step {}, blocks {}", progress.time,
+                                       until, progress.steps, fmt::join(run.blocks(), " + ")));
             }
         }
         job.computed();
-        write(job, runtime, run, true, true);
+        // A run that --steps has cut short leaves no file or row that a longer one would not have.
+        const bool paused = !checkpoint_.empty() && progress.time < until && results_.numbered();
+        write(job, runtime, run, !paused, true);
         summarise(job, run, static_cast<double>(progress.updates - first_updates));
     }
 
@@ -145,14 +172,22 @@ class AmrRun final : public Command {
         const amr::Progress& progress = run.progress();
         const double seconds = job.report["seconds"]["compute"];
         std::vector<std::size_t> cells = run.blocks();
-        std::ranges::for_each(cells, [&](std::size_t& count) { count *= run.domain().block_cells(); });
+        std::ranges::for_each(cells,
+                              [&](std::size_t& count) { count *= run.domain().block_cells(); });
         job.report["choices"]["threshold"] = run.threshold();
-        job.report["result"] = {{"time", progress.time}, {"steps", progress.steps}, {"retries", progress.retries},
-                                {"cells", cells}, {"updates", progress.updates}, {"updates_per_second", updates / seconds},
-                                {"regrid_host_seconds", run.regrid_seconds()}, {"mesh_bytes", run.bytes()}};
-        job.say(fmt::format("t = {:g} after {}, with {} cells{}; {:.3g} updates in {:.3g} s on {}", progress.time, counted(progress.steps, "step"),
-                            fmt::join(cells, " + "), run.options().levels > 0 ? fmt::format(" at threshold {:.2g}", run.threshold()) : "",
-                            updates, seconds, job.workers()));
+        job.report["result"] = {{"time", progress.time},
+                                {"steps", progress.steps},
+                                {"retries", progress.retries},
+                                {"cells", cells},
+                                {"updates", progress.updates},
+                                {"updates_per_second", updates / seconds},
+                                {"regrid_host_seconds", run.regrid_seconds()},
+                                {"mesh_bytes", run.bytes()}};
+        job.say(fmt::format(
+            "t = {:g} after {}, with {} cells{}; {:.3g} updates in {:.3g} s on {}", progress.time,
+            counted(progress.steps, "step"), fmt::join(cells, " + "),
+            run.options().levels > 0 ? fmt::format(" at threshold {:.2g}", run.threshold()) : "",
+            updates, seconds, job.workers()));
     }
 
     ProblemOptions problem_;

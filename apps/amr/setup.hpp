@@ -42,6 +42,7 @@ private:
     Scenario named(const std::string& name, const amr::Options& method);
     Scenario from_array();
     void shape(amr::Problem& problem);
+    void resolve_bump(Scenario& scenario, int levels);
 
     std::string problem_, equation_;
     std::map<std::string, std::vector<std::string>> given_;

@@ -24,6 +24,8 @@ class Setup:
     numcalc: Path | None
     data: Path | None
     meter: Path | None
+    athena: Path | None
+    amrex: Path | None
 
     def report(
         self, *arguments: str | Path, cache: Path | None = None, launcher: Sequence[str] = ()

@@ -61,13 +61,9 @@ TELAR_PORTABLE constexpr Int3 moved(Int3 cell, int axis, int to) {
     return cell;
 }
 
-#ifndef TELAR_BAND
-#define TELAR_BAND 128
-#define TELAR_BANDS 4
-#define TELAR_ROOM 6100
-#endif
-inline constexpr int band_threads = TELAR_BAND;
-inline constexpr int bands_in_a_multiprocessor = TELAR_BANDS;
+// More bands, or wider ones, would spill registers.
+inline constexpr int band_threads = 128;
+inline constexpr int bands_in_a_multiprocessor = 4;
 
 template <class V>
 struct Band {
@@ -80,7 +76,9 @@ struct Band {
     __device__ static T raise(T* word, T value) {
         return atomicMax(word, value);
     }
-    __device__ static void mark(unsigned long long* word, unsigned long long bits) { atomicOr(word, bits); }
+    __device__ static void mark(unsigned long long* word, unsigned long long bits) {
+        atomicOr(word, bits);
+    }
     /// Member 0 of each warp gets the greatest.
     __device__ static unsigned greatest(unsigned own) {
         const unsigned most = __reduce_max_sync(~0U, own);
@@ -126,7 +124,8 @@ struct Band {
 
     template <class Step>
     TELAR_LOOP static void pieces(const Cuboid& box, int, Step step) {
-        each(box, [&](const Int3& cell) { step(cell, [&](const auto& work) { work(0.0, cell); }); });
+        each(box,
+             [&](const Int3& cell) { step(cell, [&](const auto& work) { work(0.0, cell); }); });
     }
 #else
     static int member() { return 0; }
@@ -168,8 +167,8 @@ struct Band {
         }
     }
 
-    /// Calls `step(U{}, cell)`, where U is V or a double, so that no lane leaves the box. Some cells
-    /// may come twice.
+    /// Calls `step(U{}, cell)`, where U is V or a double, so that no lane leaves the box. Some
+    /// cells may come twice.
     template <class Step>
     TELAR_LOOP static void exactly(const Cuboid box, Step step) {
         const int last = box.high[0] - width<V>;
@@ -189,7 +188,9 @@ struct Band {
     /// cell of each. `walk(work)` is `exactly` on that piece.
     template <class Step>
     static void pieces(const Cuboid& box, int side, const Step& step) {
-        const auto next = [&](int at, int axis) { return std::min((at | (side - 1)) + 1, box.high[axis]); };
+        const auto next = [&](int at, int axis) {
+            return std::min((at | (side - 1)) + 1, box.high[axis]);
+        };
         for (int z = box.low[2]; z < box.high[2]; z = next(z, 2)) {
             for (int y = box.low[1]; y < box.high[1]; y = next(y, 1)) {
                 for (int x = box.low[0]; x < box.high[0]; x = next(x, 0)) {

@@ -30,8 +30,8 @@ struct Store {
         const int planes = round(factors + 2 * domain.dimensions * plan.factors * table);
         const int spare = round(planes + (plan.refined ? plan.ledger_numbers() : 0));
         return {factors, planes, spare, spare_size,
-                round(spare + std::max(spares * spare_size,
-                                       plan.scheme == Scheme::unsplit ? main : 0))};
+                round(spare +
+                      std::max(spares * spare_size, plan.scheme == Scheme::unsplit ? main : 0))};
     }
 
 private:
@@ -84,7 +84,8 @@ struct Locator {
     }
 
     TELAR_PORTABLE double* table(int axis, int centred, int factor) const {
-        return tables + (((2 * axis + centred) * factors_of<Eq> + factor) * Store::table + widest_halo);
+        return tables +
+               (((2 * axis + centred) * factors_of<Eq> + factor) * Store::table + widest_halo);
     }
 };
 
@@ -164,7 +165,8 @@ private:
         const int halo = work.order.halo;
         Loops::sheet(InFluxForm<Eq> ? 2 : 1, side() + 2 * halo,
                      [halo, eq = work.eq, place = locator()](int faces, int column) {
-                         const V x = place.template coordinate<V>(Axis, column - halo, 1 - faces, true);
+                         const V x =
+                             place.template coordinate<V>(Axis, column - halo, 1 - faces, true);
                          const auto values = eq.factors(Axis, x, place.time);
                          unroll<factors_of<Eq>>([&](int factor) {
                              store<V>(place.table(Axis, 1 - faces, factor) + (column - halo),
@@ -177,11 +179,21 @@ private:
 #ifdef __CUDACC__
 template <class Kernel, class Eq, class... P>
 __global__ void __launch_bounds__(band_threads, bands_in_a_multiprocessor)
-    run_bands(const __grid_constant__ Work<Eq> work, double* scratch,
+    run_bands(const __grid_constant__ Work<Eq> work, double* scratch, unsigned* taken,
               const __grid_constant__ P... more) {
     __shared__ double room[Kernel::template room<Eq>];
+    __shared__ int index;
     scratch += std::size_t{blockIdx.x} * work.store.end;
-    for (int index = blockIdx.x; index < work.order.slots; index += gridDim.x) {
+    // Blocks at a level's edge take longer, so each band asks for its next. The count ends at 0.
+    for (;;) {
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            index = static_cast<int>(atomicInc(taken, work.order.slots + gridDim.x - 1));
+        }
+        __syncthreads();
+        if (index >= work.order.slots) {
+            return;
+        }
         const Site<Eq, double> site{work, work.order.first_slot + index, scratch, 0};
         site.begin();
         Kernel::run(site, room, more...);
@@ -202,8 +214,7 @@ struct Banded {
         using V = simd::Native<double>;
         [[maybe_unused]] const simd::FlushToZero flush;
         const Work<Eq> work{eq, order, links, read, Store::of(order, width<V>)};
-        double* scratch =
-            CoreLoops::workspace<double>(work.store.end + Kernel::template room<Eq>);
+        double* scratch = CoreLoops::workspace<double>(work.store.end + Kernel::template room<Eq>);
         for (int slot = order.first_slot; slot < order.first_slot + order.slots; ++slot) {
             const Site<Eq, V> site{work, slot, scratch, 0};
             site.begin();
@@ -216,7 +227,8 @@ struct Banded {
         const Work<Eq> work{eq, order, links, read, Store::of(order, 1)};
         const int bands = std::min(order.slots, bands_in_a_multiprocessor * gpu.multiprocessors);
         double* scratch = gpu.workspace<double>(std::size_t{work.store.end + 0U} * bands);
-        run_bands<Kernel, Eq, P...><<<bands, band_threads, 0, gpu.stream>>>(work, scratch, more...);
+        run_bands<Kernel, Eq, P...>
+            <<<bands, band_threads, 0, gpu.stream>>>(work, scratch, gpu.counters(), more...);
     }
 #endif
 };

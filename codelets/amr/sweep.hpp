@@ -12,10 +12,10 @@ namespace telar::amr {
 template <class Eq>
 struct Room {
 #ifdef __CUDACC__
-    static constexpr int stride = TELAR_ROOM / (3 * fields_of<Eq>);
+    static constexpr int stride = 6100 / (3 * fields_of<Eq>); // a thread block's 48 KiB
     static constexpr int wanted = stride;
 #else
-    static constexpr int stride = 584;                  // a longest line, 8 abreast; no two share a cache set
+    static constexpr int stride = 584; // a longest line, 8 abreast; no two share a cache set
     static constexpr int wanted = 1100 / fields_of<Eq>; // fills the first-level cache
 #endif
     static constexpr int numbers = 3 * fields_of<Eq> * stride;
@@ -88,20 +88,26 @@ template <int Axis, class S>
 TELAR_PORTABLE void hancock_faces(const S& site, const Sheaf<Axis, S>& sheaf, const Sweep& sweep) {
     using Eq = typename S::Eq;
     using V = typename S::V;
-    sheaf.each(-2, site.side() + 2, [sheaf, eq = site.work.eq, cells = site.cells()](const Int3& cell, int index) {
-        sheaf.put(sheaf.centres, index, primitive<Eq, V>(eq, cells.template get<S::fields, V>(cell)));
-    });
-    sheaf.each(-1, site.side() + 1,
-               [sheaf, eq = site.work.eq, place = site.locator(), limiter = site.plan().limiter,
-                lambda = sweep.lambda, halfway = sweep.halfway](const Int3& cell, int index) {
-        const auto w = sheaf.get(sheaf.centres, index);
-        const auto s = half_slopes(limiter, sheaf.get(sheaf.centres, index - sheaf.next()), w,
-                                   sheaf.get(sheaf.centres, index + sheaf.next()));
-        const auto later = halfway.data ? halfway.template get<S::fields, V>(cell)
-            : minus(w, drift<Eq, V>(eq, Axis, lambda, w, s, place.template at<V>(cell, Axis),
-                                    place.template at<V>(moved(cell, Axis, cell[Axis] + 1), Axis)));
-        put_faces(eq, sheaf, index, w, minus(later, s), plus(later, s));
-    });
+    sheaf.each(-2, site.side() + 2,
+               [sheaf, eq = site.work.eq, cells = site.cells()](const Int3& cell, int index) {
+                   sheaf.put(sheaf.centres, index,
+                             primitive<Eq, V>(eq, cells.template get<S::fields, V>(cell)));
+               });
+    sheaf.each(
+        -1, site.side() + 1,
+        [sheaf, eq = site.work.eq, place = site.locator(), limiter = site.plan().limiter,
+         lambda = sweep.lambda, halfway = sweep.halfway](const Int3& cell, int index) {
+            const auto w = sheaf.get(sheaf.centres, index);
+            const auto s = half_slopes(limiter, sheaf.get(sheaf.centres, index - sheaf.next()), w,
+                                       sheaf.get(sheaf.centres, index + sheaf.next()));
+            const auto later =
+                halfway.data
+                    ? halfway.template get<S::fields, V>(cell)
+                    : minus(w, drift<Eq, V>(
+                                   eq, Axis, lambda, w, s, place.template at<V>(cell, Axis),
+                                   place.template at<V>(moved(cell, Axis, cell[Axis] + 1), Axis)));
+            put_faces(eq, sheaf, index, w, minus(later, s), plus(later, s));
+        });
 }
 
 template <int Axis, class S>
@@ -112,24 +118,28 @@ TELAR_PORTABLE void fifth_order_faces(const S& site, const Sheaf<Axis, S>& sheaf
         sheaf.put(sheaf.centres, index, cells.template get<S::fields, V>(cell));
     });
     sheaf.each(-1, site.side() + 1,
-               [sheaf, eq = site.work.eq, weno = site.plan().scheme == Scheme::weno](const Int3&, int index) {
-        const auto u = sheaf.get(sheaf.centres, index);
-        const auto w = primitive<Eq, V>(eq, u);
-        const auto steps = fieldwise<4>([&](int gap) {
-            const int low = index + (gap - 2) * sheaf.next();
-            return to_waves<Eq, V>(eq, Axis, w, minus(sheaf.get(sheaf.centres, low + sheaf.next()),
-                                                     sheaf.get(sheaf.centres, low)));
-        });
-        State<Eq, V> low;
-        State<Eq, V> high;
-        unroll<S::fields>([&](int f) {
-            const auto both = fifth_order<V>(weno, {steps[0][f], steps[1][f], steps[2][f], steps[3][f]});
-            low[f] = both[0];
-            high[f] = both[1];
-        });
-        put_faces(eq, sheaf, index, w, primitive<Eq, V>(eq, plus(u, from_waves<Eq, V>(eq, Axis, w, low))),
-                  primitive<Eq, V>(eq, plus(u, from_waves<Eq, V>(eq, Axis, w, high))));
-    });
+               [sheaf, eq = site.work.eq, weno = site.plan().scheme == Scheme::weno](const Int3&,
+                                                                                     int index) {
+                   const auto u = sheaf.get(sheaf.centres, index);
+                   const auto w = primitive<Eq, V>(eq, u);
+                   const auto steps = fieldwise<4>([&](int gap) {
+                       const int low = index + (gap - 2) * sheaf.next();
+                       return to_waves<Eq, V>(eq, Axis, w,
+                                              minus(sheaf.get(sheaf.centres, low + sheaf.next()),
+                                                    sheaf.get(sheaf.centres, low)));
+                   });
+                   State<Eq, V> low;
+                   State<Eq, V> high;
+                   unroll<S::fields>([&](int f) {
+                       const auto both = fifth_order<V>(
+                           weno, {steps[0][f], steps[1][f], steps[2][f], steps[3][f]});
+                       low[f] = both[0];
+                       high[f] = both[1];
+                   });
+                   put_faces(eq, sheaf, index, w,
+                             primitive<Eq, V>(eq, plus(u, from_waves<Eq, V>(eq, Axis, w, low))),
+                             primitive<Eq, V>(eq, plus(u, from_waves<Eq, V>(eq, Axis, w, high))));
+               });
 }
 
 /// A flux that would leave either of its cells inadmissible gives way to one of first order. The
@@ -139,21 +149,24 @@ TELAR_APART void guard_fluxes(const S site, const Sheaf<Axis, S> sheaf, double l
     using Eq = typename S::Eq;
     using V = typename S::V;
     const double reach = 2 * lambda * (site.plan().scheme == Scheme::split ? 1 : S::dimensions);
-    sheaf.each(0, site.side() + 1, [=, eq = site.work.eq, place = site.locator()](const Int3& cell, int index) {
-        const auto at = place.template at<V>(cell, Axis);
-        const auto flux = sheaf.get(sheaf.fluxes, index);
-        const auto sides = fieldwise<2>([&](int end) {
-            const auto centre = sheaf.get(sheaf.centres, index + (end - 1) * sheaf.next());
-            return Hancock ? centre : primitive<Eq, V>(eq, centre);
+    sheaf.each(
+        0, site.side() + 1,
+        [=, eq = site.work.eq, place = site.locator()](const Int3& cell, int index) {
+            const auto at = place.template at<V>(cell, Axis);
+            const auto flux = sheaf.get(sheaf.fluxes, index);
+            const auto sides = fieldwise<2>([&](int end) {
+                const auto centre = sheaf.get(sheaf.centres, index + (end - 1) * sheaf.next());
+                return Hancock ? centre : primitive<Eq, V>(eq, centre);
+            });
+            const auto survives = [&](const State<Eq, V>& w, double factor) {
+                return eq.admissible(primitive<Eq, V>(
+                    eq, plus(conserved<Eq, V>(eq, w), minus(flux, eq.flux(Axis, w, at)), factor)));
+            };
+            sheaf.put(
+                sheaf.fluxes, index,
+                choose(survives(sides[0], -reach) && survives(sides[1], reach), flux,
+                       evolving<Eq, V>(two_waves<Eq, V>(eq, Axis, true, sides[0], sides[1], at))));
         });
-        const auto survives = [&](const State<Eq, V>& w, double factor) {
-            return eq.admissible(primitive<Eq, V>(
-                eq, plus(conserved<Eq, V>(eq, w), minus(flux, eq.flux(Axis, w, at)), factor)));
-        };
-        sheaf.put(sheaf.fluxes, index,
-                  choose(survives(sides[0], -reach) && survives(sides[1], reach), flux,
-                         evolving<Eq, V>(two_waves<Eq, V>(eq, Axis, true, sides[0], sides[1], at))));
-    });
 }
 
 /// Keeps the fluxes through the planes that bound tiles.
@@ -167,11 +180,14 @@ TELAR_PORTABLE void record_planes(const S& site, const Sheaf<Axis, S>& sheaf) {
         return;
     }
     const int area = power(side, S::dimensions) / side;
-    double* planes = site.scratch + (site.work.store.planes + 3 * Axis * S::fields * area + outer * side);
+    double* planes =
+        site.scratch + (site.work.store.planes + 3 * Axis * S::fields * area + outer * side);
     S::Loops::each(part, [=](const Int3& at) {
-        const int index = (at[0] - first) * (Axis == 0 ? sheaf.pitch : 1) + at[1] * side / 2 * sheaf.next();
+        const int index =
+            (at[0] - first) * (Axis == 0 ? sheaf.pitch : 1) + at[1] * side / 2 * sheaf.next();
         unroll<S::fields>([&](int field) {
-            planes[(at[1] * S::fields + field) * area + at[0]] = *sheaf.at(sheaf.fluxes, field, index);
+            planes[(at[1] * S::fields + field) * area + at[0]] =
+                *sheaf.at(sheaf.fluxes, field, index);
         });
     });
 }
@@ -185,12 +201,14 @@ TELAR_PORTABLE void sweep_sheaf(const S& site, const Sheaf<Axis, S>& sheaf, cons
     } else {
         fifth_order_faces(site, sheaf);
     }
-    sheaf.each(0, site.side() + 1, [sheaf, eq = site.work.eq, place = site.locator(),
-                                    solver = site.plan().riemann](const Int3& cell, int index) {
-        sheaf.put(sheaf.fluxes, index,
-                  face_flux<Eq, V>(eq, Axis, solver, sheaf.get(sheaf.highs, index - sheaf.next()),
-                                   sheaf.get(sheaf.lows, index), place.template at<V>(cell, Axis)));
-    });
+    sheaf.each(0, site.side() + 1,
+               [sheaf, eq = site.work.eq, place = site.locator(),
+                solver = site.plan().riemann](const Int3& cell, int index) {
+                   sheaf.put(sheaf.fluxes, index,
+                             face_flux<Eq, V>(
+                                 eq, Axis, solver, sheaf.get(sheaf.highs, index - sheaf.next()),
+                                 sheaf.get(sheaf.lows, index), place.template at<V>(cell, Axis)));
+               });
     if constexpr (HasBounds<Eq>) {
         if (sweep.careful) {
             guard_fluxes<Axis, Hancock>(site, sheaf, sweep.lambda);
@@ -199,12 +217,14 @@ TELAR_PORTABLE void sweep_sheaf(const S& site, const Sheaf<Axis, S>& sheaf, cons
     if (sweep.records) {
         record_planes(site, sheaf);
     }
-    sheaf.each(0, site.side(), [sheaf, source = sweep.source, target = sweep.target,
-                                lambda = sweep.lambda](const Int3& cell, int index) {
-        target.put(cell, plus(source.template get<S::fields, V>(cell),
-                              minus(sheaf.get(sheaf.fluxes, index), sheaf.get(sheaf.fluxes, index + sheaf.next())),
-                              lambda));
-    });
+    sheaf.each(0, site.side(),
+               [sheaf, source = sweep.source, target = sweep.target,
+                lambda = sweep.lambda](const Int3& cell, int index) {
+                   target.put(cell, plus(source.template get<S::fields, V>(cell),
+                                         minus(sheaf.get(sheaf.fluxes, index),
+                                               sheaf.get(sheaf.fluxes, index + sheaf.next())),
+                                         lambda));
+               });
 }
 
 template <int Axis, bool Hancock, class S>
@@ -218,7 +238,8 @@ TELAR_PORTABLE void sweep_along(const S& site, double* room, const Sweep& sweep)
                                  : site.side() + 2 * halo;
     const Cuboid& box = sweep.box;
     const int units = whole(box.size(Lines::across), abreast);
-    const int most = std::max(1, std::min(Room<typename S::Eq>::wanted, Lines::stride - lanes) / (length * abreast));
+    const int most = std::max(1, std::min(Room<typename S::Eq>::wanted, Lines::stride - lanes) /
+                                     (length * abreast));
     const int lines = whole(units, whole(units, most)) * abreast;
     const int pitch = Axis == 0 ? length : lines;
     for (int outer = box.low[Lines::outer]; outer < box.high[Lines::outer]; ++outer) {

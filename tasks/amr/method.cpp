@@ -21,14 +21,17 @@ void require(bool good, fmt::format_string<Values...> message, Values&&... value
 void choose_scheme(const Model& model, Options& options) {
     Scheme& scheme = options.scheme;
     if (scheme == Scheme::automatic) {
-        scheme = model.flux_form ? Scheme::split : Scheme::centred;
+        // Where the flux varies in space, the split scheme does not keep a constant constant.
+        const Scheme hancock = model.factors > 0 ? Scheme::unsplit : Scheme::split;
+        scheme = model.flux_form ? hancock : Scheme::centred;
     }
     const bool points = scheme == Scheme::centred;
     require(points != model.flux_form, "scheme: this equation takes {}",
             model.flux_form ? "split, unsplit, weno or upwind" : "centred");
     const bool hancock = scheme == Scheme::split || scheme == Scheme::unsplit;
-    require(!hancock || options.integrator == Integrator::automatic,
-            "integrator: the split and unsplit schemes have one stage; it goes with weno and upwind");
+    require(
+        !hancock || options.integrator == Integrator::automatic,
+        "integrator: the split and unsplit schemes have one stage; it goes with weno and upwind");
     require(!points || options.integrator != Integrator::heun,
             "integrator: heun is unstable with centred differences; take rk3 or rk4");
     if (!hancock && options.integrator == Integrator::automatic) {
@@ -75,8 +78,9 @@ int choose_block(const Domain& domain, const Options& options) {
         }
     }
     for (const int count : cells) {
-        require(count > 0 && divides(count), "cells: {} is not a multiple of the block's {}; take {}",
-                count, block, std::max(1L, std::lround(1.0 * count / block)) * block);
+        require(count > 0 && divides(count),
+                "cells: {} is not a multiple of the block's {}; take {}", count, block,
+                std::max(1L, std::lround(1.0 * count / block)) * block);
         require(count <= 1 << 30 >> options.levels,
                 "cells and levels: the finest grid has at most 2^30 cells along an axis");
     }
@@ -88,7 +92,9 @@ void settle_domain(const Model& model, Domain& domain) {
     domain.sphere = model.sphere;
     if (domain.sphere) {
         constexpr double edge = std::numbers::pi / 4;
-        domain = {2, {domain.cells[0], domain.cells[0], 1}, 0, {-edge, -edge, 0}, {edge, edge, 1}, {}, true};
+        domain = {
+            2,   {domain.cells[0], domain.cells[0], 1}, 0, {-edge, -edge, 0}, {edge, edge, 1}, {},
+            true};
     }
     for (int axis = 0; axis < 3; ++axis) {
         const char name = "xyz"[axis];
@@ -99,37 +105,53 @@ void settle_domain(const Model& model, Domain& domain) {
             continue;
         }
         const double length = domain.high[axis] - domain.low[axis];
-        require(length > 1e-100 && length < 1e100, "domain: {} runs from {} to {}", name, domain.low[axis], domain.high[axis]);
+        require(length > 1e-100 && length < 1e100, "domain: {} runs from {} to {}", name,
+                domain.low[axis], domain.high[axis]);
         require((ends[0] == Boundary::periodic) == (ends[1] == Boundary::periodic),
-                "boundaries: {} is periodic at one end only; make it so at both, or at neither", name);
+                "boundaries: {} is periodic at one end only; make it so at both, or at neither",
+                name);
         for (Boundary& end : ends) {
             end = end == Boundary::outflow && model.own_outflow ? Boundary::user : end;
-            require(end != Boundary::user || model.has_boundary, "boundaries: the equation has no `boundary` of its own");
-            require(end != Boundary::reflecting || model.odd, "boundaries: to reflect, an equation says which fields are `odd`");
+            require(end != Boundary::user || model.has_boundary,
+                    "boundaries: the equation has no `boundary` of its own");
+            require(end != Boundary::reflecting || model.odd,
+                    "boundaries: to reflect, an equation says which fields are `odd`");
         }
     }
 }
 
 void check_refinement(const Model& model, const Options& options) {
-    require(options.threshold >= 0 && std::isfinite(options.threshold), "threshold is {}; it is above 0", options.threshold);
-    require(options.keep > 0 && options.keep <= 1, "keep is {}; it is above 0, and at most 1", options.keep);
-    require(options.efficiency > 0 && options.efficiency <= 1, "efficiency is {}; it is above 0, and at most 1", options.efficiency);
-    require(options.regrid_every > 0 && options.regrid_every % 2 == 0, "regrid-every is {}; it is an even number from 2", options.regrid_every);
+    require(options.threshold >= 0 && std::isfinite(options.threshold),
+            "threshold is {}; it is above 0", options.threshold);
+    require(options.keep > 0 && options.keep <= 1, "keep is {}; it is above 0, and at most 1",
+            options.keep);
+    require(options.efficiency > 0 && options.efficiency <= 1,
+            "efficiency is {}; it is above 0, and at most 1", options.efficiency);
+    require(options.regrid_every > 0 && options.regrid_every % 2 == 0,
+            "regrid-every is {}; it is an even number from 2", options.regrid_every);
     const int buffer = options.buffer.value_or(0);
-    require(buffer >= 0 && buffer <= options.block / 2, "buffer is {}; it is from 0 to half a block, {}", buffer, options.block / 2);
-    require(options.buffer || !options.subcycle || options.regrid_every * options.courant <= 0.5 * options.block || options.levels == 0,
-            "regrid-every: in {} steps a signal crosses more than half a block; take fewer, or a larger block", options.regrid_every);
+    require(buffer >= 0 && buffer <= options.block / 2,
+            "buffer is {}; it is from 0 to half a block, {}", buffer, options.block / 2);
+    require(options.buffer || !options.subcycle ||
+                options.regrid_every * options.courant <= 0.5 * options.block ||
+                options.levels == 0,
+            "regrid-every: in {} steps a signal crosses more than half a block; take fewer, or a "
+            "larger block",
+            options.regrid_every);
     if (options.criterion == Criterion::user) {
         require(model.has_indicator, "criterion: the equation has no `indicator` of its own");
         require(options.threshold > 0, "threshold: the equation's own criterion needs one");
     }
     for (const std::string& name : options.watch) {
-        require(std::ranges::count(model.names, name) > 0, "watch: '{}' is none of {}", name, fmt::join(model.names, ", "));
+        require(std::ranges::count(model.names, name) > 0, "watch: '{}' is none of {}", name,
+                fmt::join(model.names, ", "));
     }
     for (const Region& region : options.regions) {
-        require(region.level >= 1 && region.level <= options.levels, "region: its level is {}, and levels is {}", region.level, options.levels);
+        require(region.level >= 1 && region.level <= options.levels,
+                "region: its level is {}, and levels is {}", region.level, options.levels);
         for (int axis = 0; axis < (model.sphere ? 3 : model.dimensions); ++axis) {
-            require(region.low[axis] < region.high[axis], "region: {} runs from {} to {}", "xyz"[axis], region.low[axis], region.high[axis]);
+            require(region.low[axis] < region.high[axis], "region: {} runs from {} to {}",
+                    "xyz"[axis], region.low[axis], region.high[axis]);
         }
     }
 }
@@ -146,10 +168,17 @@ std::array<double, most_taps> lagrange_weights(int taps, double position) {
 }
 
 Plan make_plan(const Model& model, const Domain& domain, const Options& options) {
-    Plan plan{.domain = domain, .fields = static_cast<int>(model.names.size()), .factors = model.factors,
-              .refined = options.levels > 0, .poison = options.poison, .scheme = options.scheme,
-              .riemann = options.riemann, .limiter = options.limiter, .order = options.order,
-              .dissipation = options.dissipation, .odd = model.odd.value_or(std::array<unsigned, 3>{})};
+    Plan plan{.domain = domain,
+              .fields = static_cast<int>(model.names.size()),
+              .factors = model.factors,
+              .refined = options.levels > 0,
+              .poison = options.poison,
+              .scheme = options.scheme,
+              .riemann = options.riemann,
+              .limiter = options.limiter,
+              .order = options.order,
+              .dissipation = options.dissipation,
+              .odd = model.odd.value_or(std::array<unsigned, 3>{})};
     if (plan.points()) {
         plan.halo = plan.order / 2 + 1;
         plan.taps = plan.order + 2;
@@ -167,12 +196,14 @@ Plan make_plan(const Model& model, const Domain& domain, const Options& options)
 } // namespace
 
 Method::Method(const Model& model, Domain domain, const Options& given) : options(given) {
-    require(options.levels >= 0 && options.levels <= most_levels, "levels is {}; it is from 0 to {}", options.levels, most_levels);
+    require(options.levels >= 0 && options.levels <= most_levels,
+            "levels is {}; it is from 0 to {}", options.levels, most_levels);
     require(options.max_step > 0, "max-step is {}; it is above 0", options.max_step);
     choose_scheme(model, options);
     const double limit = stability_limit(options);
     if (options.courant == 0) {
-        options.courant = options.integrator == Integrator::heun ? heun_courant : 0.8 * std::min(limit, 1.0);
+        options.courant =
+            options.integrator == Integrator::heun ? heun_courant : 0.8 * std::min(limit, 1.0);
     }
     require(options.courant >= 1e-3 && options.courant <= limit,
             "courant is {}; this scheme is stable from 0.001 up to {}", options.courant, limit);
@@ -192,8 +223,10 @@ Method::Method(const Model& model, Domain domain, const Options& given) : option
 }
 
 int Method::buffer(int level, int finest) const {
-    const double cells = (options.regrid_every + 1) * options.courant / (options.subcycle ? 1 : 1 << (finest - level));
-    return options.buffer.value_or(std::min(static_cast<int>(std::ceil(cells - 1e-9)), options.block / 2));
+    const double cells = (options.regrid_every + 1) * options.courant /
+                         (options.subcycle ? 1 : 1 << (finest - level));
+    return options.buffer.value_or(
+        std::min(static_cast<int>(std::ceil(cells - 1e-9)), options.block / 2));
 }
 
 double Method::block_bytes() const {
@@ -213,13 +246,18 @@ Forecast Method::forecast(double distance, double most_steps) const {
         spacing = std::min(spacing, domain.spacing(axis, 0));
     }
     const double axes = plan.scheme == Scheme::split || plan.points() ? 1 : domain.dimensions;
-    const double steps = std::min(most_steps, std::max(1.0, axes * distance / spacing / options.courant));
-    const double front = std::min(1.0, 8 * domain.block / std::pow(domain.base_cells(), 1.0 / domain.dimensions) / (1 << options.levels));
+    const double steps =
+        std::min(most_steps, std::max(1.0, axes * distance / spacing / options.courant));
+    const double front =
+        std::min(1.0, 8 * domain.block / std::pow(domain.base_cells(), 1.0 / domain.dimensions) /
+                          (1 << options.levels));
     Forecast forecast{};
     for (int level = 0; level <= options.levels; ++level) {
-        const double share = level == 0 ? 1 : std::min(1.0, front * (1 << (options.levels - level)));
+        const double share =
+            level == 0 ? 1 : std::min(1.0, front * (1 << (options.levels - level)));
         const double cells = std::ldexp(share * domain.base_cells(), domain.dimensions * level);
-        forecast.flops += cells * flops() * steps * (1 << (options.subcycle ? level : options.levels));
+        forecast.flops +=
+            cells * flops() * steps * (1 << (options.subcycle ? level : options.levels));
         forecast.bytes += cells / domain.block_cells() * block_bytes();
     }
     return forecast;

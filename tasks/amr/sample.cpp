@@ -1,31 +1,37 @@
 #include <telar/tasks/amr/sample.hpp>
 #include <telar/tasks/blocks/quadrature.hpp>
 
+#include <bit>
 #include <cstring>
 #include <mutex>
 
 namespace telar::amr {
 
-void write_blocks(Levels& levels, int level, const std::function<void(std::size_t, double*)>& write) {
+void write_blocks(Levels& levels, int level,
+                  const std::function<void(std::size_t, double*)>& write) {
     using Scope = Host<double, Mode::write>;
     const Layout& layout = *levels.all[level].layout;
     std::vector<std::unique_ptr<Scope>> scopes(layout.packs.size());
     for (int index = 0; auto& scope : scopes) {
-        scope.reset(new Scope(levels.pack(level, index++)->write())); // NOLINT(modernize-make-unique): it cannot move
+        scope.reset(new Scope(
+            levels.pack(level, index++)->write())); // NOLINT(modernize-make-unique): it cannot move
     }
-    Crew(levels.runtime).share(layout.blocks.size(), divide_up(4096, levels.method.plan.domain.block_cells()), [&](Range range) {
-        for (std::size_t block = range.begin; block < range.end; ++block) {
-            const int pack = layout.pack_of[block];
-            if (const Scope& scope = *scopes[pack]; scope.data) {
-                write(block, &scope(block - layout.packs[pack].first, 0));
-            }
-        }
-    });
+    Crew(levels.runtime)
+        .share(layout.blocks.size(), divide_up(4096, levels.method.plan.domain.block_cells()),
+               [&](Range range) {
+                   for (std::size_t block = range.begin; block < range.end; ++block) {
+                       const int pack = layout.pack_of[block];
+                       if (const Scope& scope = *scopes[pack]; scope.data) {
+                           write(block, &scope(block - layout.packs[pack].first, 0));
+                       }
+                   }
+               });
 }
 
 Sampler::Sampler(Levels& levels, const Problem& problem) : levels_(levels), problem_(problem) {
     const Plan& plan = levels.method.plan;
-    if (!problem.initial || std::ranges::min(problem.samples) < 0 || std::ranges::max(problem.samples) > 64) {
+    if (!problem.initial || std::ranges::min(problem.samples) < 0 ||
+        std::ranges::max(problem.samples) > 64) {
         throw InputError("a problem needs its initial data, and at most 64 samples along an axis");
     }
     for (int axis = 0; axis < plan.domain.dimensions; ++axis) {
@@ -62,10 +68,13 @@ Sampler::Extents Sampler::fill_block(int level, const Key& key, double* cells) c
             const Point& at = node.first;
             const bool opens = &node == nodes_.data();
             std::fill_n(primitives.begin(), fields, 0);
-            problem_.initial(domain.point(level, key, {cell[0] + at[0], cell[1] + at[1], cell[2] + at[2]}), std::span(primitives).first(fields));
+            problem_.initial(
+                domain.point(level, key, {cell[0] + at[0], cell[1] + at[1], cell[2] + at[2]}),
+                std::span(primitives).first(fields));
             levels_.model.conserved(primitives.data(), opens ? first.data() : other.data());
             for (int field = 0, place = 0; field < fields; ++field, place += block.cells()) {
-                own[place] = opens ? first[field] : own[place] + node.second * (other[field] - first[field]);
+                own[place] =
+                    opens ? first[field] : own[place] + node.second * (other[field] - first[field]);
             }
         }
         const double volume = domain.volume(level, key, cell);
@@ -89,7 +98,8 @@ void Sampler::fill(int level) {
 
 Sampler::Extents Sampler::of_all_ranks() const {
     Extents all{};
-    for (const std::string& bytes : levels_.runtime.gather({reinterpret_cast<const char*>(&extents_), sizeof extents_})) {
+    for (const std::string& bytes :
+         levels_.runtime.gather({reinterpret_cast<const char*>(&extents_), sizeof extents_})) {
         Extents own;
         std::memcpy(&own, bytes.data(), sizeof own);
         for (int field = 0; field < most_fields; ++field) {
@@ -109,10 +119,23 @@ std::vector<double> Sampler::totals() const {
 std::vector<double> Sampler::scales() const {
     const Extents all = of_all_ranks();
     std::vector<double> scales(levels_.method.plan.fields);
-    std::ranges::transform(std::span(all).first(scales.size()), scales.begin(), [](const Extent& extent) {
-        const double size = std::max(extent.high, -extent.low);
-        return extent.high - extent.low > 1e-10 * size ? extent.high - extent.low : size;
-    });
+    std::ranges::transform(
+        std::span(all).first(scales.size()), scales.begin(), [](const Extent& extent) {
+            const double size = std::max(extent.high, -extent.low);
+            return extent.high - extent.low > 1e-10 * size ? extent.high - extent.low : size;
+        });
+    // The components of a vector have one scale, as the flow may turn.
+    const auto odd = levels_.method.plan.odd;
+    const unsigned vector = odd[0] | odd[1] | odd[2];
+    if (std::popcount(vector) == levels_.model.dimensions) {
+        double most = 0;
+        for (unsigned rest = vector; rest != 0; rest &= rest - 1) {
+            most = std::max(most, scales[std::countr_zero(rest)]);
+        }
+        for (unsigned rest = vector; rest != 0; rest &= rest - 1) {
+            scales[std::countr_zero(rest)] = most;
+        }
+    }
     return scales;
 }
 

@@ -15,7 +15,9 @@ struct Advection {
     TELAR_PORTABLE auto flux(int axis, const auto& q, const auto&) const {
         return std::array{velocity[axis] * q[0]};
     }
-    TELAR_PORTABLE double max_speed(int axis, const auto&, const auto&) const { return velocity[axis]; }
+    TELAR_PORTABLE double max_speed(int axis, const auto&, const auto&) const {
+        return velocity[axis];
+    }
 };
 
 /// A vortex in the unit square, which winds up until t = 1 and has unwound at t = 2.
@@ -34,16 +36,21 @@ struct Vortex {
     }
 };
 
+/// A face has its mean velocity, so that the flow has no divergence on any level or between two.
 struct Swirl : Vortex {
     TELAR_PORTABLE static auto flux(int axis, const auto& q, const auto& at) {
-        return std::array{max_speed(axis, q, at) * q[0]};
+        const double xx =
+            std::numbers::pi * std::numbers::pi * at.spacing[1 - axis] * at.spacing[1 - axis];
+        const double sinc = 1 - xx * (1.0 / 6 - xx * (1.0 / 120 - xx * (1.0 / 5040)));
+        return std::array{sinc * max_speed(axis, q, at) * q[0]};
     }
 };
 
 /// The same on point values.
 struct PointSwirl : Vortex {
     TELAR_PORTABLE static auto rhs(const auto& q, const auto& at) {
-        return std::array{-max_speed(0, q, at) * q.first(0, 0) - max_speed(1, q, at) * q.first(1, 0)};
+        return std::array{-max_speed(0, q, at) * q.first(0, 0) -
+                          max_speed(1, q, at) * q.first(1, 0)};
     }
 };
 
