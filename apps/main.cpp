@@ -59,7 +59,8 @@ int main(int count, char** arguments) try {
     entries.push_back({"river", "route", "Hydrographs from a DEM and rain", river_route()});
     entries.push_back(
         {"river", "channel", "Water levels along a river and its tributaries", river_channel()});
-    entries.push_back({"amr", "run", "Evolve a gas, a wave or a flow on an adaptive mesh", amr_run()});
+    entries.push_back(
+        {"amr", "run", "Evolve a gas, a wave or a flow on an adaptive mesh", amr_run()});
     entries.push_back({"", "demo", "Compute and draw a gravity survey and a scatterer", demo()});
     entries.push_back({"", "info", "Show the build, the hardware and the sensors", info()});
     entries.push_back(

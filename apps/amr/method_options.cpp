@@ -16,7 +16,8 @@ const std::vector<std::string> clusterings{"tiles", "global", "local"};
 const std::vector<std::string> steppings{"global", "subcycled"};
 
 template <class Choice>
-void set(Choice& choice, const char* option, const std::string& word, const std::vector<std::string>& words) {
+void set(Choice& choice, const char* option, const std::string& word,
+         const std::vector<std::string>& words) {
     if (!word.empty()) {
         choice = static_cast<Choice>(pick(option, word, words));
     }
@@ -32,20 +33,26 @@ void set(T& value, const char* option, const std::optional<T>& given) {
 
 std::vector<Option> MethodOptions::options() {
     return {
-        {"--levels", &levels_, "L", "Of refinement, each twice as fine (default 0: a uniform grid)"},
+        {"--levels", &levels_, "L",
+         "Of refinement, each twice as fine (default 0: a uniform grid)"},
         {"--criterion", &criterion_, "NAME", "detail (default), richardson, gradient, own or none"},
-        {"--threshold", &threshold_, "E", "Refine where the criterion exceeds it (default: from the initial data)"},
-        {"--keep", &keep_, "SHARE", "A block stays down to this share of the threshold (default 0.25)"},
+        {"--threshold", &threshold_, "E",
+         "Refine where the criterion exceeds it (default: from the initial data)"},
+        {"--keep", &keep_, "SHARE",
+         "A block stays down to this share of the threshold (default 0.25)"},
         {"--watch", &watch_, "FIELD,...", "What the criterion looks at (default: all fields)"},
         {"--region", &regions_, "L,X0,X1,...", "Refine this box to level L; may be repeated"},
         {"--first-region", &first_regions_, "L,X0,X1,...", "The same, at the start only"},
         {"--clustering", &clustering_, "NAME", "tiles (default); global or local Berger-Rigoutsos"},
         {"--efficiency", &efficiency_, "SHARE", "Of Berger-Rigoutsos's boxes (default 0.7)"},
-        {"--regrid-every", &regrid_every_, "STEPS", "Of each level (default 4, or 2 with blocks of 8)"},
+        {"--regrid-every", &regrid_every_, "STEPS",
+         "Of each level (default 4, or 2 with blocks of 8)"},
         {"--buffer", &buffer_, "CELLS", "Refined round a tag (default: as far as a signal gets)"},
         {"--block", &block_, "CELLS", "A block's side: 8, 16, 32 or 64"},
-        {"--stepping", &stepping_, "NAME", "subcycled (default), or global: one step for all levels"},
-        {"--scheme", &scheme_, "NAME", "split (default), unsplit, weno or upwind; centred for waves and the swirl"},
+        {"--stepping", &stepping_, "NAME",
+         "subcycled (default), or global: one step for all levels"},
+        {"--scheme", &scheme_, "NAME",
+         "split (default), unsplit, weno or upwind; centred for waves and the swirl"},
         {"--riemann", &riemann_, "NAME", "hllc (default for a gas), hll or rusanov"},
         {"--limiter", &limiter_, "NAME", "Of split and unsplit: mc (default), minmod or vanleer"},
         {"--integrator", &integrator_, "NAME", "Of the other schemes: heun, rk3 or rk4"},
@@ -76,17 +83,20 @@ amr::Options MethodOptions::read(amr::Options usual) const {
     options.dissipation = dissipation_.value_or(options.dissipation);
     options.buffer = buffer_;
     options.watch = watch_.empty() ? options.watch : watch_;
-    refuse_if(efficiency_ && options.clustering == amr::Clustering::tiles, "--efficiency goes with --clustering global or local");
+    refuse_if(efficiency_ && options.clustering == amr::Clustering::tiles,
+              "--efficiency goes with --clustering global or local");
     return options;
 }
 
 void MethodOptions::add_regions(amr::Options& options, int coordinates) const {
     for (const Repeated* list : {&regions_, &first_regions_}) {
         for (const std::string& text : *list) {
-            const Words words(list == &regions_ ? "--region" : "--first-region", text,
-                              fmt::format("a level, and the two ends along each of {} axes", coordinates));
+            const Words words(
+                list == &regions_ ? "--region" : "--first-region", text,
+                fmt::format("a level, and the two ends along each of {} axes", coordinates));
             words.expect(1 + 2 * coordinates, 1 + 2 * coordinates);
-            amr::Region region{.level = static_cast<int>(std::min<std::size_t>(words.count(0), 1000))};
+            amr::Region region{.level =
+                                   static_cast<int>(std::min<std::size_t>(words.count(0), 1000))};
             region.until = list == &regions_ ? region.until : 0;
             for (int axis = 0; axis < coordinates; ++axis) {
                 region.low[axis] = words.number(1 + 2 * axis);
@@ -98,9 +108,13 @@ void MethodOptions::add_regions(amr::Options& options, int coordinates) const {
 }
 
 Json MethodOptions::describe(const amr::Options& options) {
-    const auto word = [](const auto& words, auto choice) { return words[static_cast<int>(choice)]; };
+    const auto word = [](const auto& words, auto choice) {
+        return words[static_cast<int>(choice)];
+    };
     return {{"scheme", word(schemes, options.scheme)},
-            {"integrator", options.integrator == amr::Integrator::automatic ? "hancock" : word(integrators, options.integrator)},
+            {"integrator", options.integrator == amr::Integrator::automatic
+                               ? "hancock"
+                               : word(integrators, options.integrator)},
             {"courant", options.courant},
             {"block", options.block},
             {"stepping", word(steppings, options.subcycle)},

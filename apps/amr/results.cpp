@@ -18,7 +18,8 @@ enum class MeshFormat { plotfile, vthb, vtu, npy };
 
 MeshFormat format_of(const Path& path) {
     const std::string extension = path.extension().string();
-    return static_cast<MeshFormat>(pick("the extension of --output", extension, {".plt", ".vthb", ".vtu", ".npy"}));
+    return static_cast<MeshFormat>(
+        pick("the extension of --output", extension, {".plt", ".vthb", ".vtu", ".npy"}));
 }
 
 Path series_of(Path path) {
@@ -28,11 +29,15 @@ Path series_of(Path path) {
 } // namespace
 
 std::vector<Option> MeshResults::options() {
-    return {{"-o,--output", &outputs_, "PATH", "An AMReX plotfile (no extension, or .plt), .vthb, .vtu or .npy; may be repeated"},
-            {"--line-cut", &line_cut_, "FILE.csv", "The primitives along a line, a row for each finest cell"},
+    return {{"-o,--output", &outputs_, "PATH",
+             "An AMReX plotfile (no extension, or .plt), .vthb, .vtu or .npy; may be repeated"},
+            {"--line-cut", &line_cut_, "FILE.csv",
+             "The primitives along a line, a row for each finest cell"},
             {"--plot", &plot_, "FILE.png", "Draw a field, with the blocks"},
-            {"--every", &every_, "T", "Write these at each multiple of this time, with a number in their names"},
-            {"--history", &history_file_, "FILE.csv", "The totals and the probes at each of those times"},
+            {"--every", &every_, "T",
+             "Write these at each multiple of this time, with a number in their names"},
+            {"--history", &history_file_, "FILE.csv",
+             "The totals and the probes at each of those times"},
             {"--probe", &probe_words_, "X,Y,Z", "A point for --history; may be repeated"},
             {"--through", &through_, "X,Y,Z", "A point of the line, and of the picture's plane"},
             {"--along", &axis_, "AXIS", "The line's direction: x (default), y or z"},
@@ -44,53 +49,68 @@ std::vector<Path> MeshResults::files() const {
     std::vector<Path> all{line_cut_, plot_, history_file_};
     for (const std::string& output : outputs_) {
         const Path path = output.ends_with('/') ? Path(output).parent_path() : Path(output);
-        const bool folder = format_of(path) == MeshFormat::plotfile && std::filesystem::is_directory(path);
+        const bool folder =
+            format_of(path) == MeshFormat::plotfile && std::filesystem::is_directory(path);
         all.push_back(folder ? path / "Header" : path);
     }
     return all;
 }
 
-Point MeshResults::point_of(const char* option, const std::string& text, const amr::Domain& domain) {
+Point MeshResults::point_of(const char* option, const std::string& text,
+                            const amr::Domain& domain) {
     const int count = domain.sphere ? 3 : domain.dimensions;
     const Words words(option, text, counted(count, "number"));
     words.expect(count, count);
     Point point{};
     for (int axis = 0; axis < count; ++axis) {
         point[axis] = words.number(axis);
-        words.require(domain.sphere || (point[axis] >= domain.low[axis] && point[axis] <= domain.high[axis]), "it lies outside the domain");
+        words.require(domain.sphere ||
+                          (point[axis] >= domain.low[axis] && point[axis] <= domain.high[axis]),
+                      "it lies outside the domain");
     }
     words.require(!domain.sphere || point != Point{}, "it is no direction");
     return point;
 }
 
-void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int levels, double until) {
+void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int levels,
+                       double until) {
     const amr::Model& model = scenario.problem.model;
     until_ = until;
     refuse_if(every_ && !(*every_ * most_outputs >= until && *every_ > 0 && std::isfinite(*every_)),
               "--every must be above 0, and give at most 99,999 outputs");
-    refuse_if(!probe_words_.empty() && history_file_.empty(), "--probe needs a --history to write to");
+    refuse_if(!probe_words_.empty() && history_file_.empty(),
+              "--probe needs a --history to write to");
     require_extension(line_cut_, ".csv", "--line-cut");
     require_extension(history_file_, ".csv", "--history");
     check_picture(plot_);
     std::vector<std::string> axes{"x", "y", "z"};
-    view_ = {model.primitive_names, levels, through_.empty() ? scenario.through : point_of("--through", through_, domain)};
+    view_ = {model.primitive_names, levels,
+             through_.empty() ? scenario.through : point_of("--through", through_, domain)};
     view_.normal = normal_.empty() ? 2 : static_cast<int>(pick("--normal", normal_, axes));
     refuse_if(view_.normal != 2 && domain.dimensions < 3, "--normal applies in 3-D only");
     axes.resize(domain.sphere ? 1 : domain.dimensions);
     view_.axis = static_cast<int>(pick("--along", axis_, axes));
     std::vector<std::string> fields = model.primitive_names;
-    std::ranges::copy_if(model.names, std::back_inserter(fields), [&](const std::string& name) { return std::ranges::count(view_.names, name) == 0; });
+    std::ranges::copy_if(model.names, std::back_inserter(fields), [&](const std::string& name) {
+        return std::ranges::count(view_.names, name) == 0;
+    });
     view_.field = fields[pick("--field", field_, fields)];
-    refuse_if(!line_cut_.empty() && domain.cells_along(view_.axis, levels) > 1 << 26, "--line-cut writes at most 2^26 rows; take -o FILE.vtu");
+    refuse_if(!line_cut_.empty() && domain.cells_along(view_.axis, levels) > 1 << 26,
+              "--line-cut writes at most 2^26 rows; take -o FILE.vtu");
     for (const std::string& text : probe_words_) {
         probes_.push_back(point_of("--probe", text, domain));
     }
     for (std::string& output : outputs_) {
         output = output.ends_with('/') ? Path(output).parent_path().string() : output;
         const MeshFormat format = format_of(output);
-        refuse_if(domain.sphere && format != MeshFormat::vtu, output + ": the sphere is written as .vtu");
-        refuse_if(domain.dimensions == 1 && format == MeshFormat::vthb, output + ": .vthb needs 2 or 3 dimensions; write .vtu");
-        refuse_if(format == MeshFormat::npy && std::ldexp(domain.base_cells(), domain.dimensions * levels) * static_cast<double>(model.names.size()) > 1e9,
+        refuse_if(domain.sphere && format != MeshFormat::vtu,
+                  output + ": the sphere is written as .vtu");
+        refuse_if(domain.dimensions == 1 && format == MeshFormat::vthb,
+                  output + ": .vthb needs 2 or 3 dimensions; write .vtu");
+        refuse_if(format == MeshFormat::npy &&
+                      std::ldexp(domain.base_cells(), domain.dimensions * levels) *
+                              static_cast<double>(model.names.size()) >
+                          1e9,
                   output + ": the finest grid has over 1e9 numbers; write a plotfile");
         for (long index = 0; format == MeshFormat::plotfile && index <= number(until); ++index) {
             io::check_plotfile(name(output, index));
@@ -108,14 +128,17 @@ double MeshResults::next_time(double time) const {
 }
 
 Path MeshResults::name(const Path& path, long index) const {
-    return every_ ? path.parent_path() / fmt::format("{}_{:05}{}", path.stem().string(), index, path.extension().string()) : path;
+    return every_ ? path.parent_path() / fmt::format("{}_{:05}{}", path.stem().string(), index,
+                                                     path.extension().string())
+                  : path;
 }
 
 bool MeshResults::wanted() const {
     return !outputs_.empty() || !line_cut_.empty() || !plot_.empty() || !history_file_.empty();
 }
 
-void MeshResults::write_output(const Path& path, const amr::Hierarchy& solution, const Crew& crew) const {
+void MeshResults::write_output(const Path& path, const amr::Hierarchy& solution,
+                               const Crew& crew) const {
     const long last = number(solution.progress.time);
     switch (format_of(path)) {
     case MeshFormat::plotfile:
@@ -134,7 +157,9 @@ void MeshResults::write_output(const Path& path, const amr::Hierarchy& solution,
         std::vector<io::SeriesEntry> series;
         for (long index = 0; index <= last; ++index) {
             if (std::filesystem::exists(name(path, index))) {
-                series.push_back({index < last ? static_cast<double>(index) * *every_ : solution.progress.time, name(path, index)});
+                series.push_back(
+                    {index < last ? static_cast<double>(index) * *every_ : solution.progress.time,
+                     name(path, index)});
             }
         }
         io::write_pvd(series_of(path), series);
@@ -142,9 +167,11 @@ void MeshResults::write_output(const Path& path, const amr::Hierarchy& solution,
 }
 
 void MeshResults::extend_history(const amr::Hierarchy& solution) {
-    std::string header = fmt::format("t,steps,cells,total_{}", fmt::join(solution.names, ",total_"));
+    std::string header =
+        fmt::format("t,steps,cells,total_{}", fmt::join(solution.names, ",total_"));
     std::string row = fmt::format("{},{},{},{}", solution.progress.time, solution.progress.steps,
-                                  solution.leaf_tiles().size() * (solution.domain.block_cells() >> solution.domain.dimensions),
+                                  solution.leaf_tiles().size() *
+                                      (solution.domain.block_cells() >> solution.domain.dimensions),
                                   fmt::join(solution.totals(), ","));
     for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
         const std::vector<double> values = solution.sample(probes_[probe]);

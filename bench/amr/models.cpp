@@ -8,7 +8,8 @@ namespace {
 using std::numbers::pi;
 
 /// One step of the classical Runge-Kutta method.
-Point integrate(const std::function<Point(double, const Point&)>& slope, double at, const Point& y, double step) {
+Point integrate(const std::function<Point(double, const Point&)>& slope, double at, const Point& y,
+                double step) {
     Point next = y;
     Point k{};
     for (const auto& [part, weight] : {std::pair(0.0, 1), {0.5, 2}, {0.5, 2}, {1.0, 1}}) {
@@ -86,7 +87,8 @@ Exact sedov_density(int dimensions, double time) {
         integral += (energy(1.0 * at / steps, last) + energy((at - 1.0) / steps, y)) / (2 * steps);
     }
     integral += energy(1.0 * inner / steps, y) * inner / steps / n;
-    const double alpha = std::pow(2 / (n + 2), 2) * std::array{2.0, 2 * pi, 4 * pi}[dimensions - 1] * integral;
+    const double alpha =
+        std::pow(2 / (n + 2), 2) * std::array{2.0, 2 * pi, 4 * pi}[dimensions - 1] * integral;
     return [density, radius = std::pow(time * time / alpha, 1 / (n + 2))](const Point& x) {
         const double at = std::sqrt(x[0] * x[0] + x[1] * x[1] + x[2] * x[2]) / radius * steps;
         const int below = static_cast<int>(std::min<double>(at, steps));

@@ -13,7 +13,8 @@ struct Errors {
     double most = 0;
 };
 
-/// Of the first field in the leaf cells. Cell averages are taken of so many Gauss points along each axis.
+/// Of the first field in the leaf cells. Cell averages are taken of so many Gauss points along each
+/// axis.
 Errors errors_of(const amr::Hierarchy& solution, const Exact& exact, int samples = 1);
 
 /// Sedov's density for an energy of 1, a density of 1 and γ = 1.4.

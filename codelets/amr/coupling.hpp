@@ -1,6 +1,7 @@
 #pragma once
 
-// Between levels: a block's digest corrects its parent, and a new mesh takes over the old one's cells.
+// Between levels: a block's digest corrects its parent, and a new mesh takes over the old one's
+// cells.
 
 #include <telar/codelets/amr/gather.hpp>
 #include <telar/codelets/amr/inspect.hpp>
@@ -16,12 +17,14 @@ TELAR_APART void coarsen(const S site, Cells<const double> from, const Cells<> t
         constexpr int axis = S::dimensions - 1 - turn;
         box = box.along(axis, 0, site.side() / 2);
         const Cells<> into = axis == 0 ? to : site.spare(turn, box);
-        const auto parent = [=, weights = site.plan().parent_weights.data()]<class U>(U, const Int3& cell) {
+        const auto parent = [=, weights = site.plan().parent_weights.data()]<class U>(
+                                U, const Int3& cell) {
             const Int3 first = moved(cell, axis, 2 * cell[axis] + 1 - taps / 2);
             const auto base = from.get<S::fields, U>(first);
             auto sum = base;
             for (int tap = 1; tap < (InFluxForm<typename S::Eq> ? 2 : taps); ++tap) {
-                sum = plus(sum, minus(from.get<S::fields, U>(first, tap * from.stride(axis)), base), weights[tap]);
+                sum = plus(sum, minus(from.get<S::fields, U>(first, tap * from.stride(axis)), base),
+                           weights[tap]);
             }
             into.put(cell, sum);
         };
@@ -67,18 +70,24 @@ struct Synchronise : Roomless {
         for (int index = 0; index < tiles.cells(); ++index) {
             const Int3 tile = tiles.cell(index);
             Cells<> cells = site.own(pack);
-            unroll<S::dimensions>([&](int axis) { cells.origin += tile[axis] * site.side() / 2 * cells.stride(axis); });
+            unroll<S::dimensions>([&](int axis) {
+                cells.origin += tile[axis] * site.side() / 2 * cells.stride(axis);
+            });
             if (const int link = child(site, tile); link >= 0) {
                 const Cuboid half = S::cube(0, site.side() / 2);
-                S::Loops::exactly(half, [=, from = Cells<const double>::over(site.linked(link), half)]<class U>(U, const Int3& cell) {
-                    cells.put(cell, from.template get<S::fields, U>(cell));
-                });
+                S::Loops::exactly(
+                    half, [=, from = Cells<const double>::over(site.linked(link), half)]<class U>(
+                              U, const Int3& cell) {
+                        cells.put(cell, from.template get<S::fields, U>(cell));
+                    });
                 continue;
             }
             unroll<S::dimensions>([&](auto axis) {
                 for (int end = 0; end < 2 && refluxes; ++end) {
-                    if (const int link = child(site, moved(tile, axis, tile[axis] + 2 * end - 1)); link >= 0) {
-                        reflux<axis>(site, tile, end, site.linked(link), &ledgers(site.slot, 0), cells);
+                    if (const int link = child(site, moved(tile, axis, tile[axis] + 2 * end - 1));
+                        link >= 0) {
+                        reflux<axis>(site, tile, end, site.linked(link), &ledgers(site.slot, 0),
+                                     cells);
                         refluxed = true;
                     }
                 }
@@ -96,18 +105,22 @@ private:
     }
 
     template <int Axis, class S>
-    TELAR_PORTABLE static void reflux(const S& site, const Int3& tile, int end, const double* digest,
-                                      const double* ledger, const Cells<>& cells) {
+    TELAR_PORTABLE static void reflux(const S& site, const Int3& tile, int end,
+                                      const double* digest, const double* ledger,
+                                      const Cells<>& cells) {
         const Plan& plan = site.plan();
         const int half = site.side() / 2;
         const int layer = end * (half - 1);
         const Cuboid face = S::cube(0, half).along(Axis, layer, layer + 1);
         const Cuboid plane = site.interior().along(Axis, 0, 1);
-        const double* fine = digest + (plan.tile_numbers() + (2 * Axis + 1 - end) * S::fields * face.cells());
+        const double* fine =
+            digest + (plan.tile_numbers() + (2 * Axis + 1 - end) * S::fields * face.cells());
         const double* coarse = ledger + (3 * Axis + tile[Axis] + end) * plan.face_numbers();
         const double factor = (1 - 2 * end) / plan.domain.spacing(Axis, site.work.order.level);
         S::Loops::each(face, [=](const Int3& cell) {
-            const int here = plane.index(moved({cell[0] + tile[0] * half, cell[1] + tile[1] * half, cell[2] + tile[2] * half}, Axis, 0));
+            const int here = plane.index(moved(
+                {cell[0] + tile[0] * half, cell[1] + tile[1] * half, cell[2] + tile[2] * half},
+                Axis, 0));
             unroll<S::fields>([&](int field) {
                 *cells.at(cell, field) += factor * (fine[field * face.cells() + face.index(cell)] -
                                                     coarse[field * plane.cells() + here]);
@@ -121,7 +134,8 @@ struct Remap : Roomless {
     static constexpr auto name = "amr_remap";
 
     template <class S>
-    TELAR_PORTABLE static void run(const S& site, double*, const Verdict& verdict, InOut<double> pack, InOut<Note> note) {
+    TELAR_PORTABLE static void run(const S& site, double*, const Verdict& verdict,
+                                   InOut<double> pack, InOut<Note> note) {
         prolong_gaps(site, site.links(), site.interior(), site.own(pack));
         fetch<false>(site, site.links(), site.interior(), site.own(pack));
         if (verdict.attempt != 0) {

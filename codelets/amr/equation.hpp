@@ -53,9 +53,8 @@ template <class Eq>
 concept HasSolver =
     requires(const Eq& eq, State<Eq, double> w, At<Eq, double> at) { eq.riemann(0, w, w, at); };
 template <class Eq>
-concept HasBoundary = requires(const Eq& eq, State<Eq, double> u, At<Eq, double> at) {
-    eq.boundary(0, 0.0, u, at);
-};
+concept HasBoundary =
+    requires(const Eq& eq, State<Eq, double> u, At<Eq, double> at) { eq.boundary(0, 0.0, u, at); };
 template <class Eq>
 concept HasPrimitives = requires(const Eq& eq, State<Eq, double> u) { eq.primitive(u); };
 template <class Eq>
@@ -89,12 +88,14 @@ TELAR_PORTABLE State<Eq, V> conserved(const Eq& eq, const State<Eq, V>& w) {
 
 template <class Eq, class V>
 TELAR_PORTABLE State<Eq, V> evolving(const State<Eq, V>& change) {
-    return fieldwise<fields_of<Eq>>([&](int field) { return field < evolved_of<Eq> ? change[field] : V(0.0); });
+    return fieldwise<fields_of<Eq>>(
+        [&](int field) { return field < evolved_of<Eq> ? change[field] : V(0.0); });
 }
 
 /// A small change of the fields, as the strengths of the waves along an axis, and back.
 template <class Eq, class V>
-TELAR_PORTABLE State<Eq, V> to_waves(const Eq& eq, int axis, const State<Eq, V>& w, const State<Eq, V>& change) {
+TELAR_PORTABLE State<Eq, V> to_waves(const Eq& eq, int axis, const State<Eq, V>& w,
+                                     const State<Eq, V>& change) {
     if constexpr (requires { eq.to_waves(axis, w, change); }) {
         return eq.to_waves(axis, w, change);
     } else {
@@ -103,7 +104,8 @@ TELAR_PORTABLE State<Eq, V> to_waves(const Eq& eq, int axis, const State<Eq, V>&
 }
 
 template <class Eq, class V>
-TELAR_PORTABLE State<Eq, V> from_waves(const Eq& eq, int axis, const State<Eq, V>& w, const State<Eq, V>& waves) {
+TELAR_PORTABLE State<Eq, V> from_waves(const Eq& eq, int axis, const State<Eq, V>& w,
+                                       const State<Eq, V>& waves) {
     if constexpr (requires { eq.from_waves(axis, w, waves); }) {
         return eq.from_waves(axis, w, waves);
     } else {

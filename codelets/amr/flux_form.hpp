@@ -19,13 +19,15 @@ TELAR_APART void book_fluxes(const S site, const Stage& stage, double* digest, d
     if (stage.has_ledger) {
         using U = std::conditional_t<S::dimensions == 1, double, V>;
         Band<U>::sheet(1, plan.ledger_numbers(), [=, opens = stage.opens_ledger](int, int at) {
-            store<U>(ledger + at, weight * load<U>(planes + at) + (opens ? U(0.0) : load<U>(ledger + at)));
+            store<U>(ledger + at,
+                     weight * load<U>(planes + at) + (opens ? U(0.0) : load<U>(ledger + at)));
         });
     }
     constexpr int children = power(2, S::dimensions) / 2;
     const int side = site.side();
     const int area = power(side, S::dimensions) / side;
-    const Cuboid coarse{{0, 0, 0}, {S::dimensions > 1 ? side / 2 : 1, S::dimensions > 2 ? side / 2 : 1, S::fields}};
+    const Cuboid coarse{
+        {0, 0, 0}, {S::dimensions > 1 ? side / 2 : 1, S::dimensions > 2 ? side / 2 : 1, S::fields}};
     for (int face = 0; face < 2 * S::dimensions; ++face) {
         if (site.sibling(face / 2, face % 2) != missing) {
             continue;
@@ -44,14 +46,16 @@ TELAR_APART void book_fluxes(const S site, const Stage& stage, double* digest, d
 
 /// The source alone, by the midpoint rule.
 template <class S>
-TELAR_PORTABLE void apply_source(const S& site, const Cuboid& box, const Cells<>& cells, double step) {
+TELAR_PORTABLE void apply_source(const S& site, const Cuboid& box, const Cells<>& cells,
+                                 double step) {
     using Eq = typename S::Eq;
     using V = typename S::V;
     if constexpr (HasSource<Eq>) {
         S::Loops::lanes(box, [=, eq = site.work.eq, place = site.locator()](const Int3& cell) {
             const auto u = cells.get<S::fields, V>(cell);
             const auto source = [&](const State<Eq, V>& state) {
-                return evolving<Eq, V>(eq.source(primitive<Eq, V>(eq, state), place.template at<V>(cell)));
+                return evolving<Eq, V>(
+                    eq.source(primitive<Eq, V>(eq, state), place.template at<V>(cell)));
             };
             cells.put(cell, plus(u, source(plus(u, source(u), 0.5 * step)), step));
         });
@@ -64,15 +68,21 @@ TELAR_APART Cells<> predict(const S site, double step) {
     using Eq = typename S::Eq;
     using V = typename S::V;
     const Cells<> halfway = site.spare(0, site.padded(), width<V>);
-    S::Loops::lanes(S::cube(-1, site.side() + 1), [=, eq = site.work.eq, cells = site.cells(), place = site.locator(),
-                                                   limiter = site.plan().limiter](const Int3& cell) {
-        const auto at = [&](int shift) { return primitive<Eq, V>(eq, cells.template get<S::fields, V>(cell, shift)); };
+    S::Loops::lanes(S::cube(-1, site.side() + 1), [=, eq = site.work.eq, cells = site.cells(),
+                                                   place = site.locator(),
+                                                   limiter =
+                                                       site.plan().limiter](const Int3& cell) {
+        const auto at = [&](int shift) {
+            return primitive<Eq, V>(eq, cells.template get<S::fields, V>(cell, shift));
+        };
         const auto w = at(0);
         auto later = w;
         unroll<S::dimensions>([&](int axis) {
             const auto s = half_slopes(limiter, at(-cells.stride(axis)), w, at(cells.stride(axis)));
-            later = minus(later, drift<Eq, V>(eq, axis, step / place.spacing[axis], w, s, place.template at<V>(cell, axis),
-                                              place.template at<V>(moved(cell, axis, cell[axis] + 1), axis)));
+            later = minus(
+                later, drift<Eq, V>(eq, axis, step / place.spacing[axis], w, s,
+                                    place.template at<V>(cell, axis),
+                                    place.template at<V>(moved(cell, axis, cell[axis] + 1), axis)));
         });
         halfway.put(cell, later);
     });
@@ -87,14 +97,20 @@ struct FluxStep {
     static constexpr int room = Room<Eq>::numbers;
 
     template <class S>
-    TELAR_PORTABLE static void run(const S& start, double* room, const Stage& stage, InOut<double> pack,
-                                   InOut<double> digests, InOut<double> ledgers, InOut<Note> note) {
+    TELAR_PORTABLE static void run(const S& start, double* room, const Stage& stage,
+                                   InOut<double> pack, InOut<double> digests, InOut<double> ledgers,
+                                   InOut<Note> note) {
         gather(start);
         const S site = start.after(Hancock ? 0.5 * stage.step : 0);
         const Cells<> result = site.own(pack);
         const bool split = Hancock && site.plan().scheme == Scheme::split;
-        Sweep sweep{split ? site.padded() : site.interior(), Hancock ? site.cells() : result, result, {}, 0,
-                    stage.careful, stage.has_ledger || site.links()[Window::gaps] != 0};
+        Sweep sweep{split ? site.padded() : site.interior(),
+                    Hancock ? site.cells() : result,
+                    result,
+                    {},
+                    0,
+                    stage.careful,
+                    stage.has_ledger || site.links()[Window::gaps] != 0};
         if constexpr (Hancock) {
             if (!stage.reversed) {
                 apply_source(site, site.padded(), site.cells(), stage.step);
@@ -127,11 +143,14 @@ struct FluxStep {
 
 private:
     template <class S>
-    TELAR_PORTABLE static void begin_stage(const S& site, const Stage& stage, const Cells<>& result) {
+    TELAR_PORTABLE static void begin_stage(const S& site, const Stage& stage,
+                                           const Cells<>& result) {
         using Eq = typename S::Eq;
         using V = typename S::V;
-        S::Loops::lanes(site.interior(), [result, eq = site.work.eq, cells = site.cells(), place = site.locator(), block = site.interior(),
-   own = Blended<4>::of(site, stage.own, site.slot), factor = stage.weight * stage.step](const Int3& cell) {
+        S::Loops::lanes(site.interior(), [result, eq = site.work.eq, cells = site.cells(),
+                                          place = site.locator(), block = site.interior(),
+                                          own = Blended<4>::of(site, stage.own, site.slot),
+                                          factor = stage.weight * stage.step](const Int3& cell) {
             auto u = own.template get<S::fields, V>(block.index(cell));
             if constexpr (HasSource<Eq>) {
                 const auto w = primitive<Eq, V>(eq, cells.template get<S::fields, V>(cell));

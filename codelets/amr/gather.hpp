@@ -14,7 +14,8 @@ TELAR_PORTABLE Cuboid slab(const S& site, int axis, int end, int earlier_axes) {
     Cuboid box = site.interior();
     unroll<S::dimensions>([&](int other) {
         if (other == axis) {
-            box = box.along(other, end == 0 ? -halo : site.side(), end == 0 ? 0 : site.side() + halo);
+            box =
+                box.along(other, end == 0 ? -halo : site.side(), end == 0 ? 0 : site.side() + halo);
         } else if (other < earlier_axes && site.work.order.corners) {
             box = box.along(other, -halo, site.side() + halo);
         }
@@ -31,7 +32,8 @@ TELAR_PORTABLE void apply_boundary(const S& site, int end) {
     const Cuboid box = slab(site, Axis, end, S::dimensions);
     if constexpr (HasBoundary<typename S::Eq>) {
         if (kind == Boundary::user) {
-            S::Loops::each(box, [=, eq = site.work.eq, place = site.after(0).locator()](const Int3& cell) {
+            S::Loops::each(box, [=, eq = site.work.eq,
+                                 place = site.after(0).locator()](const Int3& cell) {
                 const Int3 image = moved(cell, Axis, 2 * wall - 1 - cell[Axis]);
                 cells.put(cell, eq.boundary(Axis, (cell[Axis] + 0.5 - wall) * place.spacing[Axis],
                                             cells.get<S::fields, double>(image),
@@ -112,7 +114,8 @@ TELAR_APART void cross_seam(const S site, int axis, int end) {
         const Int3 line = moved({}, seam.axis, seam.side == 0 ? depth : side - 1 - depth);
         cells.put(moved(moved({}, 1 - axis, ghost[0]), axis, end == 0 ? -1 - depth : side + depth),
                   lagrange<S::fields>(next, line, next.stride(1 - seam.axis),
-                                      std::max(low, std::min(nearest, high - taps)), taps, position));
+                                      std::max(low, std::min(nearest, high - taps)), taps,
+                                      position));
     });
 }
 

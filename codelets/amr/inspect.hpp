@@ -9,7 +9,8 @@ namespace telar::amr {
 /// The Courant number of a step of 1, by the norm that bounds the scheme.
 template <class Eq, class V>
 TELAR_PORTABLE V crossing_rate(const Eq& eq, Scheme scheme, const State<Eq, V>& w,
-                               const At<Eq, V>& at, const std::array<double, Eq::dimensions>& per_cell) {
+                               const At<Eq, V>& at,
+                               const std::array<double, Eq::dimensions>& per_cell) {
     V rate(0.0);
     unroll<Eq::dimensions>([&](int axis) {
         const V own = abs(V(eq.max_speed(axis, w, at))) * per_cell[axis];
@@ -39,9 +40,10 @@ TELAR_APART void report_bad_cell(const S site, const Cells<> cells, unsigned att
         const Eq& eq = site.work.eq;
         const auto u = cells.get<S::fields, double>(cell);
         const auto w = primitive<Eq, double>(eq, u);
-        const double rate = crossing_rate<Eq, double>(eq, site.plan().scheme, w,
-                                                      place.template at<double>(cell), place.per_cell());
-        if (sound<Eq, double>(eq, u, w, rate) || S::Loops::raise(&note->failed, attempt) == attempt) {
+        const double rate = crossing_rate<Eq, double>(
+            eq, site.plan().scheme, w, place.template at<double>(cell), place.per_cell());
+        if (sound<Eq, double>(eq, u, w, rate) ||
+            S::Loops::raise(&note->failed, attempt) == attempt) {
             return;
         }
         const int* key = site.links() + Window::key;
@@ -58,7 +60,8 @@ TELAR_APART void report_bad_cell(const S site, const Cells<> cells, unsigned att
 
 /// `site` is one that `after` gave.
 template <class S>
-TELAR_PORTABLE void inspect(const S& site, const Cells<>& cells, const Verdict& verdict, Note* note) {
+TELAR_PORTABLE void inspect(const S& site, const Cells<>& cells, const Verdict& verdict,
+                            Note* note) {
     using Eq = typename S::Eq;
     using V = typename S::V;
     if (verdict.attempt == 0) {
@@ -67,7 +70,8 @@ TELAR_PORTABLE void inspect(const S& site, const Cells<>& cells, const Verdict& 
     V highest(0.0);
     bool bad = false;
     const auto place = site.locator();
-    S::Loops::lanes(site.interior(), [=, &highest, &bad, eq = site.work.eq, scheme = site.plan().scheme,
+    S::Loops::lanes(site.interior(), [=, &highest, &bad, eq = site.work.eq,
+                                      scheme = site.plan().scheme,
                                       per_cell = place.per_cell()](const Int3& cell) {
         const auto u = cells.get<S::fields, V>(cell);
         const auto w = primitive<Eq, V>(eq, u);

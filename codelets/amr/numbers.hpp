@@ -120,12 +120,14 @@ TELAR_PORTABLE double highest_lane(const V& value) {
 
 /// a + factor·b.
 template <class V, std::size_t Count>
-TELAR_PORTABLE std::array<V, Count> plus(const std::array<V, Count>& a, const std::array<V, Count>& b, double factor = 1) {
+TELAR_PORTABLE std::array<V, Count> plus(const std::array<V, Count>& a,
+                                         const std::array<V, Count>& b, double factor = 1) {
     return fieldwise<Count>([&](int field) { return a[field] + factor * b[field]; });
 }
 
 template <class V, std::size_t Count>
-TELAR_PORTABLE std::array<V, Count> minus(const std::array<V, Count>& a, const std::array<V, Count>& b) {
+TELAR_PORTABLE std::array<V, Count> minus(const std::array<V, Count>& a,
+                                          const std::array<V, Count>& b) {
     return fieldwise<Count>([&](int field) { return a[field] - b[field]; });
 }
 

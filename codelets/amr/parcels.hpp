@@ -32,13 +32,14 @@ void move_slices(Loops& loops, const Domain& domain, In<Slice> slices, Pack pack
         const int length = hands > 1 ? 1 : slice.box.size(0);
         const int cells = slice.box.cells();
         const auto fields = static_cast<int>(pack.columns) / volume;
-        for (int at = static_cast<int>(index % hands); at < cells; at += static_cast<int>(hands) * length) {
+        for (int at = static_cast<int>(index % hands); at < cells;
+             at += static_cast<int>(hands) * length) {
             auto* own = &pack(slice.slot, block.index(slice.box.cell(at)));
             auto* sent = &parcel[slice.first + at];
             for (int field = 0; field < fields; ++field, own += volume, sent += cells) {
                 for (int x = 0; x < length; ++x) {
- hand_over(own[x], sent[x]);
-}
+                    hand_over(own[x], sent[x]);
+                }
             }
         }
     });
@@ -50,7 +51,8 @@ struct Wrap {
         return static_cast<double>(parcel.size());
     }
     template <class Loops>
-    static void run(Loops& loops, Domain domain, In<Slice> slices, In<double> pack, Out<double> parcel) {
+    static void run(Loops& loops, Domain domain, In<Slice> slices, In<double> pack,
+                    Out<double> parcel) {
         move_slices(loops, domain, slices, pack, parcel);
     }
 };
@@ -61,7 +63,8 @@ struct Unwrap {
         return static_cast<double>(parcel.size());
     }
     template <class Loops>
-    static void run(Loops& loops, Domain domain, In<Slice> slices, InOut<double> pack, In<double> parcel) {
+    static void run(Loops& loops, Domain domain, In<Slice> slices, InOut<double> pack,
+                    In<double> parcel) {
         move_slices(loops, domain, slices, pack, parcel);
     }
 };
@@ -77,7 +80,9 @@ struct Claim {
 /// Of the latest attempt: the highest rate, and the earliest failure.
 struct Collect {
     static constexpr auto name = "amr_collect";
-    static double cost(Out<Note>, const Across<Note>& notes) { return static_cast<double>(notes.rows); }
+    static double cost(Out<Note>, const Across<Note>& notes) {
+        return static_cast<double>(notes.rows);
+    }
     template <class Loops>
     static void run(Loops& loops, Out<Note> all, Across<Note> notes) {
         loops.each(1, [=] TELAR_STEP(std::size_t) {
@@ -85,7 +90,8 @@ struct Collect {
             for (std::uint32_t index = 0; index < notes.rows; ++index) {
                 const Note& note = *notes.row(index);
                 const auto rate = std::max(sum.rate, note.rate);
-                if (note.failed > sum.failed || (note.failed == sum.failed && note.time < sum.time)) {
+                if (note.failed > sum.failed ||
+                    (note.failed == sum.failed && note.time < sum.time)) {
                     sum = note;
                 }
                 sum.rate = rate;

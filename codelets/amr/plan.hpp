@@ -52,7 +52,8 @@ struct Plan {
     /// A block's digest is all that its parent needs: its mean cells, and then the flux through
     /// each face, both at the parent's spacing.
     TELAR_PORTABLE int digest_numbers() const {
-        return tile_numbers() + (points() ? 0 : 4 * domain.dimensions * tile_numbers() / domain.block);
+        return tile_numbers() +
+               (points() ? 0 : 4 * domain.dimensions * tile_numbers() / domain.block);
     }
     /// A parent's ledger is its own flux through the three planes of each axis that bound tiles.
     TELAR_PORTABLE int ledger_numbers() const { return 3 * domain.dimensions * face_numbers(); }
@@ -142,9 +143,9 @@ struct Stage {
 
 struct Tagging {
     Criterion criterion = Criterion::detail;
-    double refine = 0; ///< Above this, a cell asks for a finer level,
-    double keep = 0;   ///< and above this for the one that is there.
-    int buffer = 0;    ///< So many cells round it are refined too.
+    double refine = 0;                         ///< Above this, a cell asks for a finer level,
+    double keep = 0;                           ///< and above this for the one that is there.
+    int buffer = 0;                            ///< So many cells round it are refined too.
     std::array<double, most_fields> weights{}; ///< One over each field's scale, or 0.
 };
 

@@ -27,14 +27,18 @@ struct Blended {
 
     template <class S>
     TELAR_PORTABLE static Blended of(const S& site, const Blend& blend, int link) {
-        return {fieldwise<Terms>([&](int term) { return term < blend.terms ? site.linked(link, blend.first[term]) : nullptr; }),
-                fieldwise<Terms>([&](int term) { return blend.weights[term]; }), blend.terms, site.interior().cells()};
+        return {fieldwise<Terms>([&](int term) {
+                    return term < blend.terms ? site.linked(link, blend.first[term]) : nullptr;
+                }),
+                fieldwise<Terms>([&](int term) { return blend.weights[term]; }), blend.terms,
+                site.interior().cells()};
     }
 
     template <int Fields, class U>
     TELAR_PORTABLE std::array<U, Fields> get(int index) const {
         const auto values = [&](int term) {
-            return fieldwise<Fields>([&](int field) { return load<U>(from[term] + (index + field * volume)); });
+            return fieldwise<Fields>(
+                [&](int field) { return load<U>(from[term] + (index + field * volume)); });
         };
         const auto base = values(0);
         auto sum = base;
@@ -60,10 +64,14 @@ TELAR_PORTABLE void fetch(const S& site, const int* window, const Cuboid& box, c
         if (link < 0 || (beyond > 1 && !corners)) {
             return;
         }
-        const auto from = Blended<Parents ? 5 : 1>::of(site, Parents ? site.work.order.parents : Blend{}, link);
+        const auto from = Blended < Parents
+                              ? 5
+                              : 1 > ::of(site, Parents ? site.work.order.parents : Blend{}, link);
         const Cuboid block = site.interior();
         const int origin = block.index({first[0] & -side, first[1] & -side, first[2] & -side});
-        walk([=]<class U>(U, const Int3& cell) { to.put(cell, from.template get<S::fields, U>(block.index(cell) - origin)); });
+        walk([=]<class U>(U, const Int3& cell) {
+            to.put(cell, from.template get<S::fields, U>(block.index(cell) - origin));
+        });
     });
 }
 
@@ -136,7 +144,8 @@ TELAR_PORTABLE void flatten_bad_families(const S& site, const Cells<>& parents, 
         return every(eq.admissible(primitive<typename S::Eq, U>(eq, to.get<S::fields, U>(cell))));
     };
     bool bad = false;
-    S::Loops::exactly(box, [=, &bad](auto lanes, const Int3& cell) { bad |= !admissible(lanes, cell); });
+    S::Loops::exactly(box,
+                      [=, &bad](auto lanes, const Int3& cell) { bad |= !admissible(lanes, cell); });
     if (!S::Loops::anyone(bad)) {
         return;
     }

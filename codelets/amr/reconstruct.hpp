@@ -24,9 +24,11 @@ TELAR_PORTABLE V half_slope(Limiter limiter, const V& a, const V& b) {
 
 template <class V, std::size_t Count>
 TELAR_PORTABLE std::array<V, Count> half_slopes(Limiter limiter, const std::array<V, Count>& low,
-                                                const std::array<V, Count>& w, const std::array<V, Count>& high) {
+                                                const std::array<V, Count>& w,
+                                                const std::array<V, Count>& high) {
     const auto all = [&](Limiter known) {
-        return fieldwise<Count>([&](int f) { return half_slope<V>(known, w[f] - low[f], high[f] - w[f]); });
+        return fieldwise<Count>(
+            [&](int f) { return half_slope<V>(known, w[f] - low[f], high[f] - w[f]); });
     };
     return limiter == Limiter::mc ? all(Limiter::mc) : all(limiter);
 }
@@ -56,11 +58,11 @@ TELAR_PORTABLE std::array<V, 2> fifth_order(bool weno, const std::array<V, 4>& s
     const V high_sum = left + middle + 3 * right;
     const V both = inverse(6 * low_sum * high_sum);
     return {-high_sum * both *
-                    (3 * left * (4 * step[1] - step[0]) + middle * (2 * step[1] + step[2]) +
-                     right * (5 * step[2] - 2 * step[3])),
+                (3 * left * (4 * step[1] - step[0]) + middle * (2 * step[1] + step[2]) +
+                 right * (5 * step[2] - 2 * step[3])),
             low_sum * both *
-                    (left * (5 * step[1] - 2 * step[0]) + middle * (step[1] + 2 * step[2]) +
-                     3 * right * (4 * step[2] - step[3]))};
+                (left * (5 * step[1] - 2 * step[0]) + middle * (step[1] + 2 * step[2]) +
+                 3 * right * (4 * step[2] - step[3]))};
 }
 
 /// What half a step along one axis takes from the primitives w, whose half slopes are s.
@@ -107,8 +109,9 @@ TELAR_PORTABLE State<Eq, V> two_waves(const Eq& eq, int axis, bool rusanov,
 }
 
 template <class Eq, class V>
-TELAR_PORTABLE State<Eq, V> face_flux(const Eq& eq, int axis, Riemann solver, const State<Eq, V>& left,
-                                      const State<Eq, V>& right, const At<Eq, V>& at) {
+TELAR_PORTABLE State<Eq, V> face_flux(const Eq& eq, int axis, Riemann solver,
+                                      const State<Eq, V>& left, const State<Eq, V>& right,
+                                      const At<Eq, V>& at) {
     if constexpr (HasSolver<Eq>) {
         if (solver == Riemann::automatic) {
             return evolving<Eq, V>(eq.riemann(axis, left, right, at));

@@ -31,18 +31,23 @@ private:
         using Eq = typename S::Eq;
         using V = typename S::V;
         const auto place = site.locator();
-        S::Loops::lanes(site.interior(), [result, place, own = Blended<4>::of(site, stage.own, site.slot), block = site.interior(), eq = site.work.eq, cells = site.cells(),
-                                          per_cell = place.per_cell(), damping = site.plan().dissipation,
-                                          factor = stage.weight * stage.step](const Int3& cell) {
-            const Stencil<Eq, V, Order> u{cells.at(cell), cells, per_cell};
-            const auto at = place.template at<V>(cell);
-            State<Eq, V> rate = eq.rhs(u, at);
-            unroll<S::dimensions>([&](int axis) {
-                const V speed(eq.max_speed(axis, cells.template get<S::fields, V>(cell), at));
-                unroll<evolved_of<Eq>>([&](int field) { rate[field] += damping * abs(speed) * u.damping(axis, field); });
+        S::Loops::lanes(
+            site.interior(), [result, place, own = Blended<4>::of(site, stage.own, site.slot),
+                              block = site.interior(), eq = site.work.eq, cells = site.cells(),
+                              per_cell = place.per_cell(), damping = site.plan().dissipation,
+                              factor = stage.weight * stage.step](const Int3& cell) {
+                const Stencil<Eq, V, Order> u{cells.at(cell), cells, per_cell};
+                const auto at = place.template at<V>(cell);
+                State<Eq, V> rate = eq.rhs(u, at);
+                unroll<S::dimensions>([&](int axis) {
+                    const V speed(eq.max_speed(axis, cells.template get<S::fields, V>(cell), at));
+                    unroll<evolved_of<Eq>>([&](int field) {
+                        rate[field] += damping * abs(speed) * u.damping(axis, field);
+                    });
+                });
+                result.put(cell, plus(own.template get<S::fields, V>(block.index(cell)),
+                                      evolving<Eq, V>(rate), factor));
             });
-            result.put(cell, plus(own.template get<S::fields, V>(block.index(cell)), evolving<Eq, V>(rate), factor));
-        });
     }
 };
 

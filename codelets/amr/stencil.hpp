@@ -30,7 +30,8 @@ struct Stencil {
     }
 
     TELAR_PORTABLE V mixed(int axis, int other, int field) const {
-        static_assert(HasMixedDerivatives<Eq>, "give the equation `static constexpr bool mixed = true`");
+        static_assert(HasMixedDerivatives<Eq>,
+                      "give the equation `static constexpr bool mixed = true`");
         return slope(axis, [&](int shift) {
             return slope(other, [&](int more) { return at(field, shift + more); });
         });

@@ -31,14 +31,17 @@ struct Tag : Roomless {
         } else {
             gather(site);
             V highest(0.0);
-            S::Loops::lanes(site.interior(), [&, place = site.after(0).locator()](const Int3& cell) {
-                const V value = indicator(site, tagging, place, cell);
-                highest = max(highest, value);
-                if (!every(value <= tagging.keep)) {
-                    const auto lanes = std::bit_cast<std::array<double, width<V>>>(value);
-                    unroll<width<V>>([&](int lane) { ask(site, tagging, moved(cell, 0, cell[0] + lane), 1, lanes[lane], own); });
-                }
-            });
+            S::Loops::lanes(
+                site.interior(), [&, place = site.after(0).locator()](const Int3& cell) {
+                    const V value = indicator(site, tagging, place, cell);
+                    highest = max(highest, value);
+                    if (!every(value <= tagging.keep)) {
+                        const auto lanes = std::bit_cast<std::array<double, width<V>>>(value);
+                        unroll<width<V>>([&](int lane) {
+                            ask(site, tagging, moved(cell, 0, cell[0] + lane), 1, lanes[lane], own);
+                        });
+                    }
+                });
             own.peak = leading_bits(highest_lane(highest));
         }
         Tags& tags = all[site.slot - site.work.order.first_slot];
@@ -58,26 +61,31 @@ struct Tag : Roomless {
 private:
     /// Asks for the tiles within the buffer of a cube of cells.
     template <class S>
-    TELAR_PORTABLE static void ask(const S& site, const Tagging& tagging, const Int3& corner, int size, double value, Tags& own) {
+    TELAR_PORTABLE static void ask(const S& site, const Tagging& tagging, const Int3& corner,
+                                   int size, double value, Tags& own) {
         unsigned long long tiles = 1;
         const int shift = simd::first_bit(site.side()) - 1;
         unroll<S::dimensions>([&](int axis) {
             const int first = ((corner[axis] - tagging.buffer) >> shift) + 1;
             const int last = ((corner[axis] + size - 1 + tagging.buffer) >> shift) + 1;
             const int bits = 1 << 2 * axis;
-            tiles = tiles << first * bits | tiles << (first + last) / 2 * bits | tiles << last * bits;
+            tiles =
+                tiles << first * bits | tiles << (first + last) / 2 * bits | tiles << last * bits;
         });
         own.refine |= value > tagging.refine ? tiles : 0;
         own.keep |= value > tagging.keep ? tiles : 0;
     }
 
     template <class S, class V = typename S::V>
-    TELAR_PORTABLE static V indicator(const S& site, const Tagging& tagging, const Locator<typename S::Eq>& place, const Int3& cell) {
+    TELAR_PORTABLE static V indicator(const S& site, const Tagging& tagging,
+                                      const Locator<typename S::Eq>& place, const Int3& cell) {
         using Eq = typename S::Eq;
         const Cells<> cells = site.cells();
         if constexpr (HasIndicator<Eq>) {
             if (tagging.criterion == Criterion::user) {
-                return V(site.work.eq.indicator(Stencil<Eq, V, 2>{cells.at(cell), cells, place.per_cell()}, place.template at<V>(cell)));
+                return V(site.work.eq.indicator(
+                    Stencil<Eq, V, 2>{cells.at(cell), cells, place.per_cell()},
+                    place.template at<V>(cell)));
             }
         }
         V value(0.0);
@@ -90,8 +98,10 @@ private:
             unroll<S::dimensions>([&](int axis) {
                 const int stride = cells.stride(axis);
                 value = max(value, tagging.criterion == Criterion::gradient
-                    ? 0.5 * abs(load<V>(at + stride) - load<V>(at - stride)) / max(abs(load<V>(at)), 0.05 / weight)
-                    : weight * detail<V>(at, axis, stride, cell[axis], site.work.order.halo == widest_halo));
+                                       ? 0.5 * abs(load<V>(at + stride) - load<V>(at - stride)) /
+                                             max(abs(load<V>(at)), 0.05 / weight)
+                                       : weight * detail<V>(at, axis, stride, cell[axis],
+                                                            site.work.order.halo == widest_halo));
             });
         }
         return value;
@@ -128,7 +138,8 @@ private:
             double value = 0;
             unroll<S::fields>([&](int field) {
                 const int index = field * tile.cells() + tile.index(cell);
-                value = max(value, share * tagging.weights[field] * abs(fine.data[index] - coarse.data[index]));
+                value = max(value, share * tagging.weights[field] *
+                                       abs(fine.data[index] - coarse.data[index]));
             });
             ask(site, tagging, {2 * cell[0], 2 * cell[1], 2 * cell[2]}, 2, value, own);
         });

@@ -58,12 +58,16 @@ std::vector<Cuboid> cluster(std::vector<Int3> places, double efficiency) {
         for (const Int3& place : part) {
             box = box.with({place, {place[0] + 1, place[1] + 1, place[2] + 1}});
         }
-        if (static_cast<double>(part.size()) >= efficiency * box.size(0) * box.size(1) * box.size(2)) {
+        if (static_cast<double>(part.size()) >=
+            efficiency * box.size(0) * box.size(1) * box.size(2)) {
             boxes.push_back(box);
             continue;
         }
-        const Cut cut = std::ranges::max({best_cut(part, box, 0), best_cut(part, box, 1), best_cut(part, box, 2)}, {}, &Cut::merit);
-        const auto middle = std::partition(part.begin(), part.end(), [&](const Int3& place) { return place[cut.axis] < cut.at; });
+        const Cut cut = std::ranges::max(
+            {best_cut(part, box, 0), best_cut(part, box, 1), best_cut(part, box, 2)}, {},
+            &Cut::merit);
+        const auto middle = std::partition(
+            part.begin(), part.end(), [&](const Int3& place) { return place[cut.axis] < cut.at; });
         open.emplace_back(part.begin(), middle);
         open.emplace_back(middle, part.end());
     }

@@ -40,7 +40,8 @@ Charted chart(const Domain& domain, const Point& point) {
     const auto size = [](double value) { return std::abs(value); };
     const auto normal = static_cast<int>(std::ranges::max_element(point, {}, size) - point.begin());
     return {2 * normal + (point[normal] < 0 ? 1 : 0),
-            {std::atan(point[(normal + 1) % 3] / size(point[normal])), std::atan(point[(normal + 2) % 3] / point[normal]), 0}};
+            {std::atan(point[(normal + 1) % 3] / size(point[normal])),
+             std::atan(point[(normal + 2) % 3] / point[normal]), 0}};
 }
 
 struct Found {
@@ -56,12 +57,14 @@ Found find(const Hierarchy& hierarchy, const Charted& point, int level) {
         Int3 cell{};
         for (int axis = 0; axis < domain.dimensions; ++axis) {
             const auto index = static_cast<int>(std::clamp<double>(
-                (point.at[axis] - domain.low[axis]) / domain.spacing(axis, level), 0, domain.cells_along(axis, level) - 1));
+                (point.at[axis] - domain.low[axis]) / domain.spacing(axis, level), 0,
+                domain.cells_along(axis, level) - 1));
             key.at[axis] = index / domain.block;
             cell[axis] = index % domain.block;
         }
         if (const int block = hierarchy.levels.at(level).blocks.find(key); block >= 0) {
-            return {{level, static_cast<std::size_t>(block), domain.interior().index(cell)}, on_panel(domain, level, key, centre_of(cell))};
+            return {{level, static_cast<std::size_t>(block), domain.interior().index(cell)},
+                    on_panel(domain, level, key, centre_of(cell))};
         }
     }
 }
@@ -178,7 +181,8 @@ std::optional<Key> beyond_seam(const Domain& domain, int level, const Key& key, 
     return place && place->panel != key.panel ? place : std::nullopt;
 }
 
-std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile, bool seams) {
+std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile,
+                            bool seams) {
     Key own = key;
     Int3 step{};
     unroll<3>([&](int axis) {
@@ -223,8 +227,10 @@ std::vector<Hierarchy::Tile> Hierarchy::leaf_tiles() const {
     for (int level = 0; level < std::ssize(levels); ++level) {
         for (std::size_t at = 0; at < levels[level].blocks.size() * tiles; ++at) {
             const int tile = static_cast<int>(at % tiles);
-            if (level + 1 == std::ssize(levels) || levels[level + 1].blocks.find(levels[level].blocks[at / tiles].child(tile)) < 0) {
-                leaves.push_back({level, at / tiles, {tile % 2 * half, tile / 2 % 2 * half, tile / 4 * half}});
+            if (level + 1 == std::ssize(levels) ||
+                levels[level + 1].blocks.find(levels[level].blocks[at / tiles].child(tile)) < 0) {
+                leaves.push_back(
+                    {level, at / tiles, {tile % 2 * half, tile / 2 % 2 * half, tile / 4 * half}});
             }
         }
     }
@@ -240,7 +246,8 @@ void Hierarchy::each_leaf(const std::function<void(const Leaf&)>& visit) const {
             Int3 cell = half.cell(index);
             unroll<3>([&](int axis) { cell[axis] += tile.corner[axis]; });
             read(tile.level, tile.block, domain.interior().index(cell), fields);
-            visit({tile.level, key, cell, domain.point(tile.level, key, centre_of(cell)), domain.volume(tile.level, key, cell), fields});
+            visit({tile.level, key, cell, domain.point(tile.level, key, centre_of(cell)),
+                   domain.volume(tile.level, key, cell), fields});
         }
     }
 }
@@ -293,7 +300,8 @@ std::vector<double> Hierarchy::sample(const Point& point) const {
             const double a = slopes[0][index];
             const double b = slopes[1][index];
             const double bound = a * b > 0 ? 2 * std::min(std::abs(a), std::abs(b)) : 0;
-            sum[index] = std::clamp(sum[index] + offset * std::clamp(0.5 * (a + b), -bound, bound), least[index], most[index]);
+            sum[index] = std::clamp(sum[index] + offset * std::clamp(0.5 * (a + b), -bound, bound),
+                                    least[index], most[index]);
         }
     }
     return sum;

@@ -43,7 +43,8 @@ std::optional<Key> neighbour(const Domain& domain, int level, Key key, const Int
 /// The place on the next panel, if the block lies at that edge of its own: −α, +α, −β or +β.
 std::optional<Key> beyond_seam(const Domain& domain, int level, const Key& key, int edge);
 /// The place on the next level of a tile that is the block's own (0, 1) or touches it (−1, 2).
-std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile, bool seams = false);
+std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile,
+                            bool seams = false);
 
 /// What a run knows besides its cells.
 struct Progress {

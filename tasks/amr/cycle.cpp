@@ -4,7 +4,8 @@
 namespace telar::amr {
 
 Cycle::Cycle(Levels& levels, const Progress& progress, double step, unsigned attempt)
-    : levels_(levels), options_(levels.method.options), progress_(progress), step_(step), attempt_(attempt) {}
+    : levels_(levels), options_(levels.method.options), progress_(progress), step_(step),
+      attempt_(attempt) {}
 
 int Cycle::first_ready() const {
     int level = 0;
@@ -22,7 +23,8 @@ bool Cycle::due(int level, int ahead) const {
 Moment Cycle::moment(int level) const {
     const double scale = 1.0 / (1 << depth(level));
     const bool odd = ((progress_.steps << depth(level)) + tick_ / span(level)) % 2 == 1;
-    return {time(), step_ * scale, odd && depth(level) > 0 ? 0.5 : 0, odd, progress_.careful > 0, {attempt_, scale}};
+    return {time(), step_ * scale,         odd && depth(level) > 0 ? 0.5 : 0,
+            odd,    progress_.careful > 0, {attempt_, scale}};
 }
 
 void Cycle::step_levels() {
@@ -30,7 +32,8 @@ void Cycle::step_levels() {
     const int finest = levels_.finest();
     for (int level = first_ready(); level <= finest; ++level) {
         levels_.step(level, moment(level));
-        const std::size_t covered = level < finest ? levels_.all[level + 1].layout->blocks.size() : 0;
+        const std::size_t covered =
+            level < finest ? levels_.all[level + 1].layout->blocks.size() : 0;
         updates += levels_.all[level].layout->blocks.size() * domain.block_cells() -
                    covered * (domain.block_cells() >> domain.dimensions);
     }
@@ -45,11 +48,13 @@ void Cycle::step_levels() {
 
 // Tags are taken a step early, so the host builds the next mesh while that step runs.
 void Cycle::submit() {
-    const bool early = options_.criterion != Criterion::richardson && options_.criterion != Criterion::none;
+    const bool early =
+        options_.criterion != Criterion::richardson && options_.criterion != Criterion::none;
     while (tick_ < span(0)) {
         for (int level = first_ready(); level <= levels_.finest() && early; ++level) {
             if (due(level, 1)) {
-                levels_.tag(level, time(), moment(level).theta, tagging_for(levels_, progress_, level));
+                levels_.tag(level, time(), moment(level).theta,
+                            tagging_for(levels_, progress_, level));
             }
         }
         levels_.runtime.chain([&] { step_levels(); });

@@ -10,12 +10,14 @@ namespace telar::amr {
 template <class Codelet, class Eq>
 auto submitter(const Eq& eq) {
     return [eq](const Launch& launch, const auto&... more) {
-        launch.runtime.submit<Codelet>(launch.hints, eq, launch.order, launch.links, launch.read, more...);
+        launch.runtime.submit<Codelet>(launch.hints, eq, launch.order, launch.links, launch.read,
+                                       more...);
     };
 }
 
 template <class Eq>
-Model::Convert converter(const Eq& eq, State<Eq, double> (*convert)(const Eq&, const State<Eq, double>&)) {
+Model::Convert converter(const Eq& eq,
+                         State<Eq, double> (*convert)(const Eq&, const State<Eq, double>&)) {
     return [=](const double* from, double* to) {
         const auto state = fieldwise<fields_of<Eq>>([&](int field) { return from[field]; });
         std::ranges::copy(convert(eq, state), to);

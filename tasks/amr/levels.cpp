@@ -25,23 +25,25 @@ std::shared_ptr<Array> new_array(const Layout& layout) {
 }
 
 /// Whoever else holds the array keeps its packs.
-Array spend(std::shared_ptr<Array> array) { // NOLINT(performance-unnecessary-value-param): it ends here
+Array spend(
+    std::shared_ptr<Array> array) { // NOLINT(performance-unnecessary-value-param): it ends here
     return {array ? array->packs : std::vector<Lease>{}, true};
 }
 
 } // namespace
 
 Levels::Levels(Runtime& runtime, Model model, Method method)
-    : runtime(runtime), model(std::move(model)), method(std::move(method)), grain(grain_for(runtime, this->model)),
-      pool(runtime, grain, this->method) {}
+    : runtime(runtime), model(std::move(model)), method(std::move(method)),
+      grain(grain_for(runtime, this->model)), pool(runtime, grain, this->method) {}
 
 void Levels::check_room(double blocks) const {
     const double needed = blocks * method.block_bytes();
     const auto room = static_cast<double>(grain.host_bytes * grain.ranks);
     if (needed > 0.9 * room || blocks > 1e9) {
-        throw Error(fmt::format("{:.0f} blocks of {} cells need {:.3g} GB, and there are {:.3g}: take fewer cells or "
-                                "levels, a higher threshold, or more ranks",
-                                blocks, method.plan.domain.block_cells(), needed / 1e9, room / 1e9));
+        throw Error(fmt::format(
+            "{:.0f} blocks of {} cells need {:.3g} GB, and there are {:.3g}: take fewer cells or "
+            "levels, a higher threshold, or more ranks",
+            blocks, method.plan.domain.block_cells(), needed / 1e9, room / 1e9));
     }
 }
 
@@ -53,7 +55,8 @@ const Lease& Levels::pack(int level, int index) {
     return lease;
 }
 
-void Levels::rebuild(int first, std::vector<BlockSet> blocks, const std::function<void(int, Level)>& fill) {
+void Levels::rebuild(int first, std::vector<BlockSet> blocks,
+                     const std::function<void(int, Level)>& fill) {
     blocks.erase(std::ranges::find(blocks, 0, &BlockSet::size), blocks.end());
     const int former_finest = finest();
     all.resize(first + blocks.size());
@@ -75,12 +78,14 @@ void Levels::rebuild(int first, std::vector<BlockSet> blocks, const std::functio
             level.layout = pool.lay_out(std::move(blocks[index - first]));
             level.now = new_array(*level.layout);
             for (const Layout::Pack& pack : level.layout->packs) {
-                level.digests.push_back(pool.take(index > 0 ? plan.digest_numbers() : 0, pack.owner));
+                level.digests.push_back(
+                    pool.take(index > 0 ? plan.digest_numbers() : 0, pack.owner));
             }
             fill(index, std::move(former));
         }
         if (changed[index] || (index > 0 && changed[index - 1])) {
-            level.links = link_level(runtime, method, index, *level.layout, index > 0 ? all[index - 1].layout.get() : nullptr);
+            level.links = link_level(runtime, method, index, *level.layout,
+                                     index > 0 ? all[index - 1].layout.get() : nullptr);
         }
     }
     for (int index = std::max(first - 1, 0); index <= finest(); ++index) {
@@ -92,7 +97,8 @@ void Levels::rebuild(int first, std::vector<BlockSet> blocks, const std::functio
 
 void Levels::link_family(int index) {
     Level& level = all[index];
-    level.family = index < finest() ? link_children(runtime, method, index, *level.layout, *all[index + 1].layout)
+    level.family = index < finest() ? link_children(runtime, method, index, *level.layout,
+                                                    *all[index + 1].layout)
                                     : std::make_shared<Links>();
     level.ledgers.clear();
     for (int at = 0; const Layout::Pack& pack : level.layout->packs) {
@@ -111,8 +117,10 @@ const Tile<double>& Levels::bring(Array& array, const Links::Source& source, int
         mirror = pool.take(method.plan.block_numbers(), rank);
         const Tile<double> parcel(runtime, source.import->numbers, 1, pack.owner());
         const Hints hints = grain.hints(most_levels + 1);
-        runtime.submit<Looped<Wrap>>(hints, method.plan.domain, source.import->slices, pack, parcel);
-        runtime.submit<Looped<Unwrap>>(hints, method.plan.domain, source.import->slices, *mirror, parcel);
+        runtime.submit<Looped<Wrap>>(hints, method.plan.domain, source.import->slices, pack,
+                                     parcel);
+        runtime.submit<Looped<Unwrap>>(hints, method.plan.domain, source.import->slices, *mirror,
+                                       parcel);
     }
     return *mirror;
 }
@@ -120,8 +128,10 @@ const Tile<double>& Levels::bring(Array& array, const Links::Source& source, int
 const Tile<Note>& Levels::note(int level, int pack) {
     const auto& packs = all[level].layout->packs;
     const int owner = packs[pack].owner;
-    const auto first = std::ranges::lower_bound(packs, owner, {}, &Layout::Pack::owner) - packs.begin();
-    const auto [entry, fresh] = notes_.try_emplace({owner, level, pack - static_cast<int>(first)}, runtime, 1, 1, owner);
+    const auto first =
+        std::ranges::lower_bound(packs, owner, {}, &Layout::Pack::owner) - packs.begin();
+    const auto [entry, fresh] =
+        notes_.try_emplace({owner, level, pack - static_cast<int>(first)}, runtime, 1, 1, owner);
     if (fresh) {
         std::ranges::fill(entry->second.write(), Note{});
     }
@@ -133,11 +143,13 @@ Order Levels::order(int level, double time, int halo, bool corners) const {
 }
 
 void Levels::launch(const Links& links, Order order, Array& near, const Terms& parents,
-                    const std::function<void(const Launch&, int)>& submit, const Terms& earlier, Blend* own) {
+                    const std::function<void(const Launch&, int)>& submit, const Terms& earlier,
+                    Blend* own) {
     std::vector<Tile<double>> read;
     std::vector<int> readers(near.spent ? near.packs.size() : 0);
     for (const Links::Run& run : links.runs) {
-        for (const Links::Source& source : std::span(run.near).first(near.spent ? run.near.size() : 0)) {
+        for (const Links::Source& source :
+             std::span(run.near).first(near.spent ? run.near.size() : 0)) {
             ++readers[source.pack];
         }
     }
@@ -182,8 +194,10 @@ Levels::Terms Levels::parents_at(int level, int stage, double theta) const {
     if (theta == 1 || parent.stages.empty()) {
         return {{parent.now, 1}};
     }
-    return method.options.subcycle ? terms_of(parent.stages, model.linear ? method.tableau.linear_ghost(stage, theta) : method.tableau.ghost(stage, theta))
-                                   : Terms{{parent.stages[stage], 1}};
+    return method.options.subcycle
+               ? terms_of(parent.stages, model.linear ? method.tableau.linear_ghost(stage, theta)
+                                                      : method.tableau.ghost(stage, theta))
+               : Terms{{parent.stages[stage], 1}};
 }
 
 void Levels::step(int level, const Moment& moment) {
@@ -196,17 +210,26 @@ void Levels::step(int level, const Moment& moment) {
     own.stages = {own.now};
     for (int index = 0; index < tableau.stages(); ++index) {
         own.now = new_array(*own.layout);
-        Stage stage{.step = moment.step, .weight = tableau.weight(index), .share = tableau.share(index),
-                    .reversed = moment.reversed, .careful = moment.careful, .opens_ledger = index == 0,
+        Stage stage{.step = moment.step,
+                    .weight = tableau.weight(index),
+                    .share = tableau.share(index),
+                    .reversed = moment.reversed,
+                    .careful = moment.careful,
+                    .opens_ledger = index == 0,
                     .opens_digest = index == 0 && moment.theta == 0,
                     .verdict = index + 1 == tableau.stages() ? moment.verdict : Verdict{}};
-        launch(*own.links, order(level, moment.time + tableau.time(index) * moment.step, method.plan.halo, hancock || model.mixed),
-               replaces ? old : *own.stages.back(), parents_at(level, index, moment.theta),
-               [&](const Launch& task, int pack) {
-                   stage.has_ledger = own.ledgers[pack]->columns() > 1;
-                   (hancock ? model.hancock : model.stage)(task, stage, *this->pack(level, pack), *own.digests[pack], *own.ledgers[pack], note(level, pack));
-               },
-               hancock ? Terms{} : terms_of(own.stages, tableau.base(index)), &stage.own);
+        launch(
+            *own.links,
+            order(level, moment.time + tableau.time(index) * moment.step, method.plan.halo,
+                  hancock || model.mixed),
+            replaces ? old : *own.stages.back(), parents_at(level, index, moment.theta),
+            [&](const Launch& task, int pack) {
+                stage.has_ledger = own.ledgers[pack]->columns() > 1;
+                (hancock ? model.hancock : model.stage)(task, stage, *this->pack(level, pack),
+                                                        *own.digests[pack], *own.ledgers[pack],
+                                                        note(level, pack));
+            },
+            hancock ? Terms{} : terms_of(own.stages, tableau.base(index)), &stage.own);
         own.stages.push_back(own.now);
     }
     if (level == finest()) {
@@ -219,11 +242,14 @@ void Levels::synchronise(int level, double time, bool refluxes, const Verdict& v
     const Level& child = all[level + 1];
     const bool points = method.plan.points();
     launch(*child.links, order(level + 1, time, points ? method.plan.halo : 0, true), *child.now,
-           parents_at(level + 1, 0, 1), [&](const Launch& task, int pack) { model.digest(task, *child.digests[pack]); });
+           parents_at(level + 1, 0, 1),
+           [&](const Launch& task, int pack) { model.digest(task, *child.digests[pack]); });
     Array digests{child.digests};
-    launch(*parent.family, order(level, time, 0, false), digests, {}, [&](const Launch& task, int pack) {
-        model.synchronise(task, refluxes && !points, verdict, *parent.now->packs[pack], *parent.ledgers[pack], note(level, pack));
-    });
+    launch(*parent.family, order(level, time, 0, false), digests, {},
+           [&](const Launch& task, int pack) {
+               model.synchronise(task, refluxes && !points, verdict, *parent.now->packs[pack],
+                                 *parent.ledgers[pack], note(level, pack));
+           });
     parent.now->mirrors.clear();
     parent.stages.clear();
 }
@@ -231,11 +257,13 @@ void Levels::synchronise(int level, double time, bool refluxes, const Verdict& v
 void Levels::tag(int level, double time, double theta, const Tagging& tagging) {
     Level& own = all[level];
     const bool compares = tagging.criterion == Criterion::richardson;
-    const int halo = tagging.criterion == Criterion::detail ? method.detail_halo() : method.plan.halo;
+    const int halo =
+        tagging.criterion == Criterion::detail ? method.detail_halo() : method.plan.halo;
     own.tags.clear();
-    launch(*own.links, order(level, time, halo, compares || model.mixed), *own.now, parents_at(level, 0, theta),
-           [&](const Launch& task, int) {
-               model.tag(task, tagging, own.tags.emplace_back(runtime, task.order.slots, 1, task.links.owner()));
+    launch(*own.links, order(level, time, halo, compares || model.mixed), *own.now,
+           parents_at(level, 0, theta), [&](const Launch& task, int) {
+               model.tag(task, tagging,
+                         own.tags.emplace_back(runtime, task.order.slots, 1, task.links.owner()));
            });
 }
 
@@ -243,10 +271,13 @@ void Levels::remap(int level, Level former, double time, const Verdict& verdict)
     const Level& own = all[level];
     const Layout none;
     Array old = spend(std::move(former.now));
-    const auto links = link_former(runtime, method, level, *own.layout, former.layout ? *former.layout : none,
-                                   level > 0 ? all[level - 1].layout.get() : nullptr);
+    const auto links =
+        link_former(runtime, method, level, *own.layout, former.layout ? *former.layout : none,
+                    level > 0 ? all[level - 1].layout.get() : nullptr);
     launch(*links, order(level, time, 0, true), old, parents_at(level, 0, 1),
-           [&](const Launch& task, int pack) { model.remap(task, verdict, *this->pack(level, pack), note(level, pack)); });
+           [&](const Launch& task, int pack) {
+               model.remap(task, verdict, *this->pack(level, pack), note(level, pack));
+           });
 }
 
 void Levels::inspect(int level, double time, const Verdict& verdict) {
@@ -275,10 +306,13 @@ Note Levels::collect_notes() {
         std::vector<Tile<Note>> merged;
         for (std::span rest(notes); !rest.empty();) {
             std::size_t count = 1;
-            while (count < std::min(rest.size(), most_tiles_across) && (!local || rest[count].owner() == rest[0].owner())) {
+            while (count < std::min(rest.size(), most_tiles_across) &&
+                   (!local || rest[count].owner() == rest[0].owner())) {
                 ++count;
             }
-            runtime.submit<Looped<Collect>>(grain.hints(), merged.emplace_back(runtime, 1, 1, rest[0].owner()), rest.first(count));
+            runtime.submit<Looped<Collect>>(grain.hints(),
+                                            merged.emplace_back(runtime, 1, 1, rest[0].owner()),
+                                            rest.first(count));
             rest = rest.subspan(count);
         }
         notes = std::move(merged);

@@ -9,7 +9,8 @@ namespace telar::amr {
 /// The cells of a level, at one stage.
 struct Array {
     std::vector<Lease> packs;
-    bool spent = false; ///< The next tasks to read it are the last, and let go of each pack as they can.
+    bool spent =
+        false; ///< The next tasks to read it are the last, and let go of each pack as they can.
     /// What other ranks have been sent, in packs of their own.
     std::map<std::shared_ptr<const Links::Import>, Lease> mirrors{};
 };
@@ -19,9 +20,10 @@ struct Level {
     std::shared_ptr<const Layout> layout;
     std::shared_ptr<const Links> links, family;
     std::shared_ptr<Array> now;
-    std::vector<std::shared_ptr<Array>> stages; ///< Of its last step, until the next level catches up.
-    std::vector<Lease> digests, ledgers;        ///< By pack.
-    std::vector<Tile<Tags>> tags;               ///< By run of `links`.
+    std::vector<std::shared_ptr<Array>>
+        stages;                          ///< Of its last step, until the next level catches up.
+    std::vector<Lease> digests, ledgers; ///< By pack.
+    std::vector<Tile<Tags>> tags;        ///< By run of `links`.
 };
 
 /// One step of a level.
@@ -51,7 +53,8 @@ public:
     void check_room(double blocks) const;
     /// Gives the levels from `first` on these blocks; an empty one ends them. `fill(level, former)`
     /// sets the cells of each level that has changed.
-    void rebuild(int first, std::vector<BlockSet> blocks, const std::function<void(int, Level)>& fill);
+    void rebuild(int first, std::vector<BlockSet> blocks,
+                 const std::function<void(int, Level)>& fill);
     /// A pack of a level's present cells. It is taken from the pool when first asked for.
     const Lease& pack(int level, int index);
 
@@ -78,7 +81,8 @@ private:
     Terms parents_at(int level, int stage, double theta) const;
     /// Calls `submit(launch, pack)` for each run. `own` gets the blend of `earlier`.
     void launch(const Links& links, Order order, Array& near, const Terms& parents,
-                const std::function<void(const Launch&, int)>& submit, const Terms& earlier = {}, Blend* own = nullptr);
+                const std::function<void(const Launch&, int)>& submit, const Terms& earlier = {},
+                Blend* own = nullptr);
 
     std::map<Int3, Tile<Note>> notes_; ///< By rank, level and the pack's place among the rank's.
 };

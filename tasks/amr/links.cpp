@@ -6,11 +6,15 @@ namespace {
 
 class Linker {
 public:
-    Linker(Runtime& runtime, const Method& method, int level, const Layout& near, const Layout* parents)
-        : runtime_(runtime), method_(method), domain_(method.plan.domain), level_(level), layouts_{&near, parents} {}
+    Linker(Runtime& runtime, const Method& method, int level, const Layout& near,
+           const Layout* parents)
+        : runtime_(runtime), method_(method), domain_(method.plan.domain), level_(level),
+          layouts_{&near, parents} {}
 
-    /// `fill(key, row)` returns whether the block has work. A row adds at most `widest` tiles to a task.
-    std::shared_ptr<const Links> build(const Layout& layout, int columns, int widest, const auto& fill) {
+    /// `fill(key, row)` returns whether the block has work. A row adds at most `widest` tiles to a
+    /// task.
+    std::shared_ptr<const Links> build(const Layout& layout, int columns, int widest,
+                                       const auto& fill) {
         const std::size_t terms = method_.tableau.stages() + 1;
         std::vector<int> table;
         for (int index = 0; index < std::ssize(layout.packs); ++index) {
@@ -20,7 +24,8 @@ public:
             table.assign(std::size_t{pack.count + 0U} * columns, missing);
             bool works = false;
             for (int slot = 0; slot < pack.count; ++slot) {
-                if (slot == 0 || run().near.size() + terms * (run().parents.size() + 1) + widest > most_tiles_across) {
+                if (slot == 0 || run().near.size() + terms * (run().parents.size() + 1) + widest >
+                                     most_tiles_across) {
                     links_->runs.push_back({index, slot, 0, {}, {}});
                 }
                 ++run().slots;
@@ -32,7 +37,9 @@ public:
                 links_->runs.resize(earlier);
                 continue;
             }
-            const auto host = links_->tables.try_emplace(index, runtime_, pack.count, columns, pack.owner).first->second.write();
+            const auto host =
+                links_->tables.try_emplace(index, runtime_, pack.count, columns, pack.owner)
+                    .first->second.write();
             std::copy_n(table.begin(), host.size(), host.begin());
         }
         attach_imports(layout);
@@ -112,7 +119,8 @@ private:
     void attach_imports(const Layout& layout) {
         std::map<Int3, std::shared_ptr<const Links::Import>> imports;
         for (const auto& [which, boxes] : needs_) {
-            Links::Import import{{runtime_, boxes.size(), 1, layouts_[which[0]]->packs[which[1]].owner}, 0};
+            Links::Import import{
+                {runtime_, boxes.size(), 1, layouts_[which[0]]->packs[which[1]].owner}, 0};
             const auto host = import.slices.write();
             for (std::size_t index = 0; const auto& [slot, box] : boxes) {
                 if (host.data) {
@@ -149,64 +157,72 @@ int widest_window(const Method& method) {
 
 } // namespace
 
-std::shared_ptr<const Links> link_level(Runtime& runtime, const Method& method, int level, const Layout& layout,
-                                        const Layout* parents) {
+std::shared_ptr<const Links> link_level(Runtime& runtime, const Method& method, int level,
+                                        const Layout& layout, const Layout* parents) {
     const Domain& domain = method.plan.domain;
     const int columns = Window::columns(domain.dimensions);
     const int halo = std::max(method.plan.halo, method.plan.refined ? method.detail_halo() : 0);
     Linker linker(runtime, method, level, layout, parents);
     const auto fill = [&](const Key& key, int reach, int* window) {
         linker.link_siblings(key, reach, window);
-        if (window[Window::gaps] != 0 || (parents && method.options.criterion == Criterion::richardson)) {
+        if (window[Window::gaps] != 0 ||
+            (parents && method.options.criterion == Criterion::richardson)) {
             linker.link_parents(key, reach, window);
         }
     };
-    return linker.build(layout, columns * (domain.sphere ? 5 : 1), widest_window(method) * (domain.sphere ? 3 : 1),
+    return linker.build(layout, columns * (domain.sphere ? 5 : 1),
+                        widest_window(method) * (domain.sphere ? 3 : 1),
                         [&](const Key& key, int* row) {
-        fill(key, halo, row);
-        for (int edge = 0; edge < 4 && domain.sphere; ++edge) {
-            row += columns;
-            if (const auto place = beyond_seam(domain, level, key, edge)) {
-                Linker::name(*place, row);
-                fill(*place, seam_reach, row);
-            }
-        }
-        return true;
-    });
+                            fill(key, halo, row);
+                            for (int edge = 0; edge < 4 && domain.sphere; ++edge) {
+                                row += columns;
+                                if (const auto place = beyond_seam(domain, level, key, edge)) {
+                                    Linker::name(*place, row);
+                                    fill(*place, seam_reach, row);
+                                }
+                            }
+                            return true;
+                        });
 }
 
-std::shared_ptr<const Links> link_former(Runtime& runtime, const Method& method, int level, const Layout& layout,
-                                         const Layout& former, const Layout* parents) {
+std::shared_ptr<const Links> link_former(Runtime& runtime, const Method& method, int level,
+                                         const Layout& layout, const Layout& former,
+                                         const Layout* parents) {
     const Domain& domain = method.plan.domain;
     const int middle = power(3, domain.dimensions) / 2;
     Linker linker(runtime, method, level, former, parents);
-    return linker.build(layout, Window::columns(domain.dimensions), widest_window(method), [&](const Key& key, int* row) {
-        row[Window::siblings + middle] = linker.link(0, key, domain.interior());
-        row[Window::gaps] = row[Window::siblings + middle] == missing ? 1 << middle : 0;
-        if (row[Window::gaps] != 0) {
-            linker.link_parents(key, 0, row);
-        }
-        return true;
-    });
+    return linker.build(layout, Window::columns(domain.dimensions), widest_window(method),
+                        [&](const Key& key, int* row) {
+                            row[Window::siblings + middle] = linker.link(0, key, domain.interior());
+                            row[Window::gaps] =
+                                row[Window::siblings + middle] == missing ? 1 << middle : 0;
+                            if (row[Window::gaps] != 0) {
+                                linker.link_parents(key, 0, row);
+                            }
+                            return true;
+                        });
 }
 
-std::shared_ptr<const Links> link_children(Runtime& runtime, const Method& method, int level, const Layout& layout,
-                                           const Layout& children) {
+std::shared_ptr<const Links> link_children(Runtime& runtime, const Method& method, int level,
+                                           const Layout& layout, const Layout& children) {
     const Domain& domain = method.plan.domain;
     const Cuboid tiles = Family::tiles(domain.dimensions);
     Linker linker(runtime, method, level, children, nullptr);
-    return linker.build(layout, Family::children + tiles.cells(), tiles.cells(), [&](const Key& key, int* row) {
-        bool touched = false;
-        for (int index = 0; index < tiles.cells(); ++index) {
-            const Int3 tile = tiles.cell(index);
-            const auto beyond = std::ranges::count_if(tile, [](int at) { return at < 0 || at > 1; });
-            if (beyond <= (method.plan.points() ? 0 : 1)) {
-                row[Family::children + index] = linker.link(0, child_at(domain, level, key, tile), std::nullopt);
-                touched = touched || row[Family::children + index] >= 0;
+    return linker.build(
+        layout, Family::children + tiles.cells(), tiles.cells(), [&](const Key& key, int* row) {
+            bool touched = false;
+            for (int index = 0; index < tiles.cells(); ++index) {
+                const Int3 tile = tiles.cell(index);
+                const auto beyond =
+                    std::ranges::count_if(tile, [](int at) { return at < 0 || at > 1; });
+                if (beyond <= (method.plan.points() ? 0 : 1)) {
+                    row[Family::children + index] =
+                        linker.link(0, child_at(domain, level, key, tile), std::nullopt);
+                    touched = touched || row[Family::children + index] >= 0;
+                }
             }
-        }
-        return touched;
-    });
+            return touched;
+        });
 }
 
 } // namespace telar::amr

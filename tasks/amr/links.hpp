@@ -28,13 +28,14 @@ struct Links {
 };
 
 /// For steps, tags and digests: each block's neighbours, and its parents where it needs them.
-std::shared_ptr<const Links> link_level(Runtime& runtime, const Method& method, int level, const Layout& layout,
-                                        const Layout* parents);
+std::shared_ptr<const Links> link_level(Runtime& runtime, const Method& method, int level,
+                                        const Layout& layout, const Layout* parents);
 /// For a remap: each block's former self, or else its parents.
-std::shared_ptr<const Links> link_former(Runtime& runtime, const Method& method, int level, const Layout& layout,
-                                         const Layout& former, const Layout* parents);
+std::shared_ptr<const Links> link_former(Runtime& runtime, const Method& method, int level,
+                                         const Layout& layout, const Layout& former,
+                                         const Layout* parents);
 /// For the correction by the next level. A pack that no child touches has no run.
-std::shared_ptr<const Links> link_children(Runtime& runtime, const Method& method, int level, const Layout& layout,
-                                           const Layout& children);
+std::shared_ptr<const Links> link_children(Runtime& runtime, const Method& method, int level,
+                                           const Layout& layout, const Layout& children);
 
 } // namespace telar::amr

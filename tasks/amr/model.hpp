@@ -1,6 +1,7 @@
 #pragma once
 
-// An equation with its type erased: what the host needs to know of it, and how to submit its codelets.
+// An equation with its type erased: what the host needs to know of it, and how to submit its
+// codelets.
 
 #include <telar/codelets/amr/plan.hpp>
 #include <telar/runtime/tile.hpp>

@@ -7,7 +7,8 @@
 namespace telar::amr {
 namespace {
 
-void each_tile(const Domain& domain, int level, const Key& key, unsigned long long tiles, const auto& visit) {
+void each_tile(const Domain& domain, int level, const Key& key, unsigned long long tiles,
+               const auto& visit) {
     for (; tiles != 0; tiles &= tiles - 1) {
         const Int3 tile = Family::tiles(domain.dimensions).cell(std::countr_zero(tiles));
         if (const auto child = child_at(domain, level, key, tile, true)) {
@@ -23,7 +24,8 @@ bool overlaps(const Domain& domain, int level, const Key& key, const Region& reg
     for (int index = 0; index < marks.cells(); ++index) {
         const Int3 mark = marks.cell(index);
         const double half = 0.5 * domain.block;
-        const Point point = domain.point(level, key, {mark[0] * half, mark[1] * half, mark[2] * half});
+        const Point point =
+            domain.point(level, key, {mark[0] * half, mark[1] * half, mark[2] * half});
         for (int axis = 0; axis < 3; ++axis) {
             low[axis] = std::min(low[axis], point[axis]);
             high[axis] = std::max(high[axis], point[axis]);
@@ -55,7 +57,8 @@ void add_boxes(const BlockSet& tagged, double efficiency, BlockSet& wished) {
 void each_parent(const Domain& domain, int level, const Key& key, const auto& visit) {
     const auto round = [&](const Key& place) {
         for (int corner = 0; corner < 1 << domain.dimensions; ++corner) {
-            if (const auto parent = neighbour(domain, level - 1, place.parent(), towards_parent(place, corner))) {
+            if (const auto parent =
+                    neighbour(domain, level - 1, place.parent(), towards_parent(place, corner))) {
                 visit(*parent);
             }
         }
@@ -91,20 +94,24 @@ Int3 towards_parent(const Key& key, int corner) {
     return step;
 }
 
-BlockSet wishes(const Domain& domain, const Options& options, int level, double time, const BlockSet& blocks,
-                std::span<const Tags> tags, const BlockSet& present, int ranks) {
+BlockSet wishes(const Domain& domain, const Options& options, int level, double time,
+                const BlockSet& blocks, std::span<const Tags> tags, const BlockSet& present,
+                int ranks) {
     BlockSet wished;
     const std::size_t parts = options.clustering == Clustering::local ? ranks : 1;
     for (std::size_t part = 0; part < parts; ++part) {
         BlockSet own;
         BlockSet& tagged = options.clustering == Clustering::tiles ? wished : own;
-        for (std::size_t at = tags.size() * part / parts; at < tags.size() * (part + 1) / parts; ++at) {
-            each_tile(domain, level, blocks[at], tags[at].refine, [&](const Key& key) { tagged.insert(key); });
-            each_tile(domain, level, blocks[at], tags[at].keep & ~tags[at].refine, [&](const Key& key) {
-                if (present.find(key) >= 0) {
-                    tagged.insert(key);
-                }
-            });
+        for (std::size_t at = tags.size() * part / parts; at < tags.size() * (part + 1) / parts;
+             ++at) {
+            each_tile(domain, level, blocks[at], tags[at].refine,
+                      [&](const Key& key) { tagged.insert(key); });
+            each_tile(domain, level, blocks[at], tags[at].keep & ~tags[at].refine,
+                      [&](const Key& key) {
+                          if (present.find(key) >= 0) {
+                              tagged.insert(key);
+                          }
+                      });
         }
         add_boxes(own, options.efficiency, wished);
     }
@@ -114,7 +121,8 @@ BlockSet wishes(const Domain& domain, const Options& options, int level, double 
     for (std::size_t at = 0; at < blocks.size() * tiles; ++at) {
         const Key key = blocks[at / tiles].child(static_cast<int>(at % tiles));
         if (all || std::ranges::any_of(options.regions, [&](const Region& region) {
-                return region.level > level && time <= region.until && overlaps(domain, level + 1, key, region);
+                return region.level > level && time <= region.until &&
+                       overlaps(domain, level + 1, key, region);
             })) {
             wished.insert(key);
         }
@@ -122,7 +130,8 @@ BlockSet wishes(const Domain& domain, const Options& options, int level, double 
     return wished;
 }
 
-void nest(const Domain& domain, int first, const BlockSet& fixed, std::span<BlockSet> levels, bool roomy) {
+void nest(const Domain& domain, int first, const BlockSet& fixed, std::span<BlockSet> levels,
+          bool roomy) {
     const auto count = static_cast<int>(levels.size());
     for (int index = count - 1; index > 0; --index) {
         if (roomy) {
@@ -130,7 +139,8 @@ void nest(const Domain& domain, int first, const BlockSet& fixed, std::span<Bloc
         }
         for (const Key& key : levels[index]) {
             if (!roomy || domain.sphere) {
-                each_parent(domain, first + index, key, [&](const Key& parent) { levels[index - 1].insert(parent); });
+                each_parent(domain, first + index, key,
+                            [&](const Key& parent) { levels[index - 1].insert(parent); });
             }
         }
     }
@@ -139,7 +149,8 @@ void nest(const Domain& domain, int first, const BlockSet& fixed, std::span<Bloc
         BlockSet nested;
         for (const Key& key : levels[index]) {
             bool held = true;
-            each_parent(domain, first + index, key, [&](const Key& parent) { held = held && parents.find(parent) >= 0; });
+            each_parent(domain, first + index, key,
+                        [&](const Key& parent) { held = held && parents.find(parent) >= 0; });
             if (held) {
                 nested.insert(key);
             }

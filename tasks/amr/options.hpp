@@ -43,16 +43,16 @@ struct Options {
 
     Criterion criterion = Criterion::detail;
     double threshold = 0;
-    double keep = 0.25;                ///< A block stays down to this share of the threshold.
-    std::vector<std::string> watch{};  ///< The fields that the criterion looks at; all, if none.
+    double keep = 0.25;               ///< A block stays down to this share of the threshold.
+    std::vector<std::string> watch{}; ///< The fields that the criterion looks at; all, if none.
     std::vector<Region> regions{};
-    int regrid_every = 0;              ///< Steps of a level.
-    std::optional<int> buffer{};       ///< Cells round a tag.
+    int regrid_every = 0;        ///< Steps of a level.
+    std::optional<int> buffer{}; ///< Cells round a tag.
     Clustering clustering = Clustering::tiles;
     double efficiency = 0.7;
 
     std::size_t pack_cells = 0; ///< The most that a task works on.
-    bool poison = false;        ///< Fills scratch memory with NaN, to find reads of undefined ghosts.
+    bool poison = false; ///< Fills scratch memory with NaN, to find reads of undefined ghosts.
 };
 
 } // namespace telar::amr

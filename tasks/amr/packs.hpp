@@ -31,7 +31,8 @@ public:
     Pool(Runtime& runtime, const Grain& grain, const Method& method);
 
     std::shared_ptr<const Layout> lay_out(BlockSet blocks) const;
-    /// Undefined, with so many numbers for each block. With none, it only fills an argument's place.
+    /// Undefined, with so many numbers for each block. With none, it only fills an argument's
+    /// place.
     Lease take(int numbers, int owner);
     /// Of all tiles, on all ranks.
     std::size_t bytes() const { return bytes_; }

@@ -50,6 +50,7 @@ Problem kelvin_helmholtz(int dimensions, int cells, double gamma = 1.4);
 /// A bump at rest, in the unit box.
 Problem ripple(int dimensions, int cells, double speed = 1, const Bump& bump = {});
 /// The same on the sphere, with the chord for r. The centre is a direction.
-Problem sphere_ripple(int cells, double speed = 1, const Bump& bump = {{1, 0, 0}, 0.1}, double floor = 0);
+Problem sphere_ripple(int cells, double speed = 1, const Bump& bump = {{1, 0, 0}, 0.1},
+                      double floor = 0);
 
 } // namespace telar::amr

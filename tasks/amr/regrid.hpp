@@ -15,7 +15,8 @@ std::vector<double> begin(Levels& levels, const Problem& problem, Progress& prog
 /// Takes the cells of a hierarchy, as far as there are to be levels.
 void resume(Levels& levels, const Hierarchy& saved);
 
-/// Rebuilds the levels above one from their tags, and returns the host's seconds without the wait for those.
+/// Rebuilds the levels above one from their tags, and returns the host's seconds without the wait
+/// for those.
 double regrid(Levels& levels, int level, double time, unsigned attempt);
 
 } // namespace telar::amr

@@ -7,7 +7,8 @@
 namespace telar::amr {
 
 /// Calls `write(block, cells)` for this rank's blocks of a level, on several threads.
-void write_blocks(Levels& levels, int level, const std::function<void(std::size_t, double*)>& write);
+void write_blocks(Levels& levels, int level,
+                  const std::function<void(std::size_t, double*)>& write);
 
 /// Evaluates the initial data, and keeps account of them.
 class Sampler {

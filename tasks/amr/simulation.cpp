@@ -18,7 +18,8 @@ double rate_of(const Note& note, unsigned attempt) {
 
 Options with_block(Options options, int block) {
     if (options.block != 0 && options.block != block) {
-        throw InputError(fmt::format("block is {}, and the saved run has {}", options.block, block));
+        throw InputError(
+            fmt::format("block is {}, and the saved run has {}", options.block, block));
     }
     options.block = block;
     return options;
@@ -49,17 +50,22 @@ void add_derived(const Model& model, Hierarchy& hierarchy) {
 } // namespace
 
 Simulation::Simulation(Runtime& runtime, const Problem& problem, const Options& options)
-    : levels_(std::make_unique<Levels>(runtime, problem.model, Method(problem.model, problem.domain, options))),
+    : levels_(std::make_unique<Levels>(runtime, problem.model,
+                                       Method(problem.model, problem.domain, options))),
       base_totals_(begin(*levels_, problem, progress_)) {
     progress_.step = first_step();
 }
 
-Simulation::Simulation(Runtime& runtime, const Model& model, const Hierarchy& saved, const Options& options)
-    : levels_(std::make_unique<Levels>(runtime, model, Method(model, saved.domain, with_block(options, saved.domain.block)))),
+Simulation::Simulation(Runtime& runtime, const Model& model, const Hierarchy& saved,
+                       const Options& options)
+    : levels_(std::make_unique<Levels>(
+          runtime, model, Method(model, saved.domain, with_block(options, saved.domain.block)))),
       progress_(saved.progress) {
-    if (saved.names != model.names || saved.domain != domain() || progress_.scales.size() != model.names.size()) {
-        throw InputError(fmt::format("the saved run is of another equation: it has {} in {} dimensions",
-                                     fmt::join(saved.names, ", "), saved.domain.dimensions));
+    if (saved.names != model.names || saved.domain != domain() ||
+        progress_.scales.size() != model.names.size()) {
+        throw InputError(
+            fmt::format("the saved run is of another equation: it has {} in {} dimensions",
+                        fmt::join(saved.names, ", "), saved.domain.dimensions));
     }
     resume(*levels_, saved);
     first_step();
@@ -70,7 +76,8 @@ Simulation::~Simulation() = default;
 double Simulation::first_step() {
     ++attempt_;
     for (int level = 0; level <= levels_->finest(); ++level) {
-        levels_->inspect(level, progress_.time, {attempt_, options().subcycle ? 1.0 / (1 << level) : 1});
+        levels_->inspect(level, progress_.time,
+                         {attempt_, options().subcycle ? 1.0 / (1 << level) : 1});
     }
     const Note note = levels_->collect_notes();
     if (note.failed == attempt_) {
@@ -80,16 +87,21 @@ double Simulation::first_step() {
 }
 
 std::string Simulation::describe(const Note& note) const {
-    const Point point = domain().point(note.level, note.key, {note.cell[0] + 0.5, note.cell[1] + 0.5, note.cell[2] + 0.5});
-    return fmt::format("{} at ({:.6g}), on level {}",
-                       note.field < 0 ? "the state is not admissible" : levels_->model.names[note.field] + " is not finite",
-                       fmt::join(std::span(point).first(domain().sphere ? 3 : domain().dimensions), ", "), note.level);
+    const Point point = domain().point(
+        note.level, note.key, {note.cell[0] + 0.5, note.cell[1] + 0.5, note.cell[2] + 0.5});
+    return fmt::format(
+        "{} at ({:.6g}), on level {}",
+        note.field < 0 ? "the state is not admissible"
+                       : levels_->model.names[note.field] + " is not finite",
+        fmt::join(std::span(point).first(domain().sphere ? 3 : domain().dimensions), ", "),
+        note.level);
 }
 
 void Simulation::step(double until) {
     const double remaining = until - progress_.time;
     if (!std::isfinite(remaining) || remaining <= 0) {
-        throw InputError(fmt::format("the run is at t = {}, and cannot step towards {}", progress_.time, until));
+        throw InputError(
+            fmt::format("the run is at t = {}, and cannot step towards {}", progress_.time, until));
     }
     const double courant = options().courant;
     const std::vector<Level> before = levels_->all;
@@ -132,7 +144,8 @@ void Simulation::step(double until) {
         }
         next.careful = guards ? careful_steps : next.careful;
     }
-    throw NumericalError(fmt::format("after t = {:.9g}, {}; shorter steps did not help", progress_.time, trouble));
+    throw NumericalError(
+        fmt::format("after t = {:.9g}, {}; shorter steps did not help", progress_.time, trouble));
 }
 
 void Simulation::advance(double until) {
@@ -177,7 +190,8 @@ double Simulation::threshold() const {
 
 std::vector<std::size_t> Simulation::blocks() const {
     std::vector<std::size_t> counts(levels_->all.size());
-    std::ranges::transform(levels_->all, counts.begin(), [](const Level& level) { return level.layout->blocks.size(); });
+    std::ranges::transform(levels_->all, counts.begin(),
+                           [](const Level& level) { return level.layout->blocks.size(); });
     return counts;
 }
 

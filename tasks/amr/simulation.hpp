@@ -15,13 +15,15 @@ public:
     /// Throws InputError for bad options or initial data.
     Simulation(Runtime& runtime, const Problem& problem, const Options& options = {});
     /// Goes on from a snapshot, which every rank has. With fewer levels it keeps the coarser ones.
-    Simulation(Runtime& runtime, const Model& model, const Hierarchy& saved, const Options& options);
+    Simulation(Runtime& runtime, const Model& model, const Hierarchy& saved,
+               const Options& options);
     ~Simulation();
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
 
     /// One step of level 0, which lands on `until` rather than pass it. A step that fails is taken
-    /// back and tried in other ways. If all fail it throws NumericalError, and the state is as before.
+    /// back and tried in other ways. If all fail it throws NumericalError, and the state is as
+    /// before.
     void step(double until);
     void advance(double until);
 

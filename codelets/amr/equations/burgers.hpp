@@ -14,7 +14,8 @@ struct Burgers {
     static constexpr bool odd(int axis, int field) { return field == axis; }
 
     TELAR_PORTABLE static auto flux(int axis, const auto& w, const auto&) {
-        return fieldwise<Dimensions + Scalars>([&](int f) { return (f < Dimensions ? 0.5 * w[axis] : w[axis]) * w[f]; });
+        return fieldwise<Dimensions + Scalars>(
+            [&](int f) { return (f < Dimensions ? 0.5 * w[axis] : w[axis]) * w[f]; });
     }
     TELAR_PORTABLE static auto max_speed(int axis, const auto& w, const auto&) { return w[axis]; }
     TELAR_PORTABLE static auto speeds(int axis, const auto& w, const auto&) {

@@ -68,7 +68,8 @@ struct Euler {
     /// HLLC. Where all waves run one way, the contact takes the upwind speed, which gives the
     /// upwind flux.
     template <class V>
-    TELAR_PORTABLE Fields<V> riemann(int axis, const Fields<V>& l, const Fields<V>& r, const auto&) const {
+    TELAR_PORTABLE Fields<V> riemann(int axis, const Fields<V>& l, const Fields<V>& r,
+                                     const auto&) const {
         const int n = 1 + axis;
         const V c = root(gamma * max(l[p] * r[0], r[p] * l[0]) * inverse(l[0] * r[0]));
         const V slowest = min(l[n], r[n]) - c;
@@ -87,7 +88,8 @@ struct Euler {
         Fields<V> f = scaled(w, mass * z);
         f[0] = mass * z;
         f[n] = f[0] * contact + pressure;
-        f[p] = z * ((heat * w[p] + 0.5 * w[0] * dot(w, w)) * (wave - w[n]) - w[p] * w[n] + pressure * wave);
+        f[p] = z * ((heat * w[p] + 0.5 * w[0] * dot(w, w)) * (wave - w[n]) - w[p] * w[n] +
+                    pressure * wave);
         return f;
     }
 

@@ -73,7 +73,8 @@ private:
     template <class V>
     TELAR_PORTABLE V contract(const auto& at, const V& aa, const V& ab, const V& bb) const {
         return c * c * distance_squared(at) *
-               (at.factors[0][1] * aa + at.factors[1][1] * bb + 2 * at.factors[0][2] * at.factors[1][2] * ab);
+               (at.factors[0][1] * aa + at.factors[1][1] * bb +
+                2 * at.factors[0][2] * at.factors[1][2] * ab);
     }
 };
 

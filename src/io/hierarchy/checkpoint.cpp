@@ -13,9 +13,10 @@ constexpr RecordFormat format{{'T', 'E', 'L', 'A', 'R', 'A', 'M', 'R'}, 1, "mesh
 void head_of(auto& run, auto& each, auto& sphere, auto& keys) {
     auto& domain = run.hierarchy.domain;
     auto& progress = run.hierarchy.progress;
-    each(domain.dimensions, domain.cells, domain.block, domain.low, domain.high, domain.boundaries, sphere,
-         run.hierarchy.names, progress.time, progress.steps, progress.updates, progress.retries,
-         progress.careful, progress.step, progress.threshold, progress.scales, run.notes, keys);
+    each(domain.dimensions, domain.cells, domain.block, domain.low, domain.high, domain.boundaries,
+         sphere, run.hierarchy.names, progress.time, progress.steps, progress.updates,
+         progress.retries, progress.careful, progress.step, progress.threshold, progress.scales,
+         run.notes, keys);
 }
 
 using Keys = std::vector<std::vector<std::array<int, 4>>>;
@@ -53,8 +54,9 @@ SavedRun read_checkpoint(const std::filesystem::path& path) {
     Keys keys;
     head_of(run, get, sphere, keys);
     domain.sphere = sphere != 0;
-    get.require(keys.size() + 1 == file.size() && domain.dimensions >= 1 && domain.dimensions <= 3 &&
-                domain.block >= 8 && domain.block <= 64 && hierarchy.progress.step > 0 && std::isfinite(hierarchy.progress.time));
+    get.require(keys.size() + 1 == file.size() && domain.dimensions >= 1 &&
+                domain.dimensions <= 3 && domain.block >= 8 && domain.block <= 64 &&
+                hierarchy.progress.step > 0 && std::isfinite(hierarchy.progress.time));
     const std::size_t numbers = hierarchy.names.size() * domain.block_cells();
     const auto memory = std::make_shared<std::vector<std::vector<double>>>(keys.size());
     hierarchy.memory = memory;

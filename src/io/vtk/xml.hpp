@@ -53,7 +53,8 @@ private:
     std::vector<std::function<void()>> writers_;
 };
 
-inline void write_xml(const std::filesystem::path& path, const char* type, const std::function<void(Printer&)>& body, const char* version = "1.0") {
+inline void write_xml(const std::filesystem::path& path, const char* type,
+                      const std::function<void(Printer&)>& body, const char* version = "1.0") {
     write_file(path, [&](std::ostream& stream) {
         Printer out(stream);
         out.text("<?xml version=\"1.0\"?>\n"
@@ -67,8 +68,8 @@ inline void write_xml(const std::filesystem::path& path, const char* type, const
 
 /// Cells of one type, of `corners` points each. `more` declares further arrays of theirs.
 template <class Position, class Corner>
-void write_cells(const std::filesystem::path& path, std::size_t points, Position position, std::size_t cells,
-                 std::uint8_t type, std::size_t corners, Corner corner,
+void write_cells(const std::filesystem::path& path, std::size_t points, Position position,
+                 std::size_t cells, std::uint8_t type, std::size_t corners, Corner corner,
                  std::span<const CellArray> arrays, const std::function<void(Arrays&)>& more) {
     write_xml(path, "UnstructuredGrid", [&](Printer& out) {
         Arrays data(out);

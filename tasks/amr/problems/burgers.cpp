@@ -33,8 +33,15 @@ Problem vibe(int cells) {
 }
 
 Options vibe_options() {
-    return {.levels = 2, .scheme = Scheme::weno, .integrator = Integrator::heun, .courant = 0.8, .subcycle = false,
-            .criterion = Criterion::gradient, .threshold = 0.5, .keep = 0.4, .watch = {"q1"}};
+    return {.levels = 2,
+            .scheme = Scheme::weno,
+            .integrator = Integrator::heun,
+            .courant = 0.8,
+            .subcycle = false,
+            .criterion = Criterion::gradient,
+            .threshold = 0.5,
+            .keep = 0.4,
+            .watch = {"q1"}};
 }
 
 } // namespace telar::amr

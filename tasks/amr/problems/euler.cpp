@@ -16,7 +16,8 @@ Model euler(int dimensions, double gamma) {
 }
 
 Problem riemann(int dimensions, int cells, const Tube& tube) {
-    Problem problem{euler(dimensions, tube.gamma), unit_box(cells, Boundary::outflow),
+    Problem problem{euler(dimensions, tube.gamma),
+                    unit_box(cells, Boundary::outflow),
                     [=](const Point& x, std::span<double> w) {
                         const auto& side = x[tube.axis] < tube.jump ? tube.left : tube.right;
                         w[0] = side[0];
@@ -39,7 +40,8 @@ Problem blast(int dimensions, int cells, double gamma, double width) {
     Domain domain{.cells = {cells, cells, cells}, .high = {0.5, 0.5, 0.5}};
     domain.boundaries.fill({Boundary::reflecting, Boundary::outflow});
     const auto initial = [bump = initial_bump(dimensions, {{}, width}),
-                          peak = (gamma - 1) / std::pow(std::sqrt(pi) * width, dimensions)](const Point& x, std::span<double> w) {
+                          peak = (gamma - 1) / std::pow(std::sqrt(pi) * width, dimensions)](
+                             const Point& x, std::span<double> w) {
         bump(x, w.last(1));
         w.back() = 1e-5 + peak * w.back();
         w[0] = 1;
@@ -56,7 +58,8 @@ Problem kelvin_helmholtz(int dimensions, int cells, double gamma) {
         const double inside = 0.5 - 0.5 * std::tanh(distance / 0.01);
         w[0] = 1 + inside;
         w[1] = inside - 0.5;
-        w[2] = 0.01 * std::sin(4 * pi * x[0]) * std::cos(2 * pi * x[2]) * std::exp(-400 * distance * distance);
+        w[2] = 0.01 * std::sin(4 * pi * x[0]) * std::cos(2 * pi * x[2]) *
+               std::exp(-400 * distance * distance);
         w.back() = 2.5;
     };
     return {euler(dimensions, gamma), unit_box(cells, Boundary::periodic), initial};

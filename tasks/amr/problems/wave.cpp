@@ -14,7 +14,8 @@ Model sphere_wave(double speed, double floor) {
 }
 
 Problem ripple(int dimensions, int cells, double speed, const Bump& bump) {
-    return {wave(dimensions, speed), unit_box(cells, Boundary::outflow), initial_bump(dimensions, bump)};
+    return {wave(dimensions, speed), unit_box(cells, Boundary::outflow),
+            initial_bump(dimensions, bump)};
 }
 
 Problem sphere_ripple(int cells, double speed, const Bump& bump, double floor) {

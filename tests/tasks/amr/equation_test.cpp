@@ -20,9 +20,15 @@ struct Fading {
 
     auto flux(int, const auto& w, const auto&) const { return std::array{speed * w[0], w[1]}; }
     double max_speed(int, const auto&, const auto&) const { return speed; }
-    auto source(const auto& w, const auto&) const { return std::array{(feedback * w[0] - w[1]) * w[0], w[1]}; }
-    static double exact(double x, double t) { return std::sin(6 * (x - t)) * std::exp(-0.5 * x * x); }
-    static auto boundary(int, double, const auto&, const auto& at) { return std::array{exact(at.x[0], at.t), at.x[0]}; }
+    auto source(const auto& w, const auto&) const {
+        return std::array{(feedback * w[0] - w[1]) * w[0], w[1]};
+    }
+    static double exact(double x, double t) {
+        return std::sin(6 * (x - t)) * std::exp(-0.5 * x * x);
+    }
+    static auto boundary(int, double, const auto&, const auto& at) {
+        return std::array{exact(at.x[0], at.t), at.x[0]};
+    }
     static auto indicator(const auto&, const auto& at) { return 1 - abs(at.x[0] - at.t); }
 };
 
@@ -44,11 +50,21 @@ TEST_CASE("a source, a stored field, a boundary and a criterion of one's own kee
     Runtime runtime;
     for (const Scheme scheme : {Scheme::split, Scheme::unsplit, Scheme::weno}) {
         const auto error = [&](int cells) {
-            const Hierarchy found = evolved(runtime, fading(cells), {.levels = 1, .scheme = scheme, .criterion = Criterion::user, .threshold = 0.9, .keep = 1}, 0.5);
+            const Hierarchy found = evolved(runtime, fading(cells),
+                                            {.levels = 1,
+                                             .scheme = scheme,
+                                             .criterion = Criterion::user,
+                                             .threshold = 0.9,
+                                             .keep = 1},
+                                            0.5);
             CHECK(found.locate({0.5}).level == 1);
             CHECK(found.locate({0.1}).level == 0);
-            found.each_leaf([](const Hierarchy::Leaf& leaf) { REQUIRE(std::abs(leaf.fields[1] - leaf.centre[0]) < 1e-2); });
-            return bench::errors_of(found, [](const Point& x) { return Fading::exact(x[0], 0.5); }, 3).mean;
+            found.each_leaf([](const Hierarchy::Leaf& leaf) {
+                REQUIRE(std::abs(leaf.fields[1] - leaf.centre[0]) < 1e-2);
+            });
+            return bench::errors_of(
+                       found, [](const Point& x) { return Fading::exact(x[0], 0.5); }, 3)
+                .mean;
         };
         CHECK(std::log2(error(128) / error(256)) > 1.8);
     }
@@ -72,7 +88,8 @@ TEST_CASE("steps land on the time asked for, and a short one does not set the ne
     }
 }
 
-TEST_CASE("speeds that rise take a step back, and a blow-up names its place and keeps the last good state") {
+TEST_CASE("speeds that rise take a step back, and a blow-up names its place and keeps the last "
+          "good state") {
     Runtime runtime;
     CHECK(evolved(runtime, riemann(1, 64), {.levels = 2}, 0.01).progress.retries > 0);
     Simulation run(runtime, fading(64, {.feedback = 50}), {.levels = 1});
@@ -84,9 +101,11 @@ TEST_CASE("speeds that rise take a step back, and a blow-up names its place and 
 
 TEST_CASE("options that cannot work are refused by name") {
     const Problem tube = riemann(1, 64);
-    CHECK_HAS(refusal(riemann(1, 100), {}), "cells: 100 is not a multiple of the block's 8; take 104");
+    CHECK_HAS(refusal(riemann(1, 100), {}),
+              "cells: 100 is not a multiple of the block's 8; take 104");
     CHECK_HAS(refusal(ripple(1, 64), {.block = 8}), "block is 8; here it is a power of 2 from 16");
-    CHECK_HAS(refusal(tube, {.courant = 1.1}), "courant is 1.1; this scheme is stable from 0.001 up to 1");
+    CHECK_HAS(refusal(tube, {.courant = 1.1}),
+              "courant is 1.1; this scheme is stable from 0.001 up to 1");
     CHECK_HAS(refusal(tube, {.levels = 21}), "levels is 21");
     CHECK_HAS(refusal(riemann(1, 4096), {.levels = 20}), "at most 2^30 cells");
     CHECK_HAS(refusal(tube, {.scheme = Scheme::centred}), "this equation takes split");
@@ -101,8 +120,12 @@ TEST_CASE("options that cannot work are refused by name") {
     problem.domain.boundaries[0][1] = Boundary::reflecting;
     CHECK_HAS(refusal(problem, {}), "which fields are `odd`");
     problem = tube;
-    problem.initial = [](const Point& x, std::span<double> w) { std::ranges::fill(w, x[0] < 63.0 / 64 ? 1 : -1); };
-    CHECK_HAS(refusal(problem, {}), "in the initial data, the state is not admissible at (0.992188), on level 0");
+    problem.initial = [](const Point& x, std::span<double> w) {
+        std::ranges::fill(w, x[0] < 63.0 / 64 ? 1 : -1);
+    };
+    CHECK_HAS(refusal(problem, {}),
+              "in the initial data, the state is not admissible at (0.992188), on level 0");
     Runtime runtime;
-    CHECK_HAS(message_of<Error>([&] { const Simulation run(runtime, blast(3, 1 << 16)); }), "blocks of 32768 cells need");
+    CHECK_HAS(message_of<Error>([&] { const Simulation run(runtime, blast(3, 1 << 16)); }),
+              "blocks of 32768 cells need");
 }

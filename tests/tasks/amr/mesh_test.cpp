@@ -15,7 +15,9 @@ namespace {
 
 /// An explosion in a moving gas, off the centre of a periodic box.
 Problem drifting_blast(int dimensions, int cells, const Point& centre = {0.9, 0.15, 0.4}) {
-    return {euler(dimensions), unit_box(cells, Boundary::periodic), [=](const Point& x, std::span<double> w) {
+    return {euler(dimensions),
+            unit_box(cells, Boundary::periodic),
+            [=](const Point& x, std::span<double> w) {
                 double squared = 0;
                 for (int axis = 0; axis < dimensions; ++axis) {
                     squared += std::pow(std::remainder(x[axis] - centre[axis], 1), 2);
@@ -23,7 +25,8 @@ Problem drifting_blast(int dimensions, int cells, const Point& centre = {0.9, 0.
                 }
                 w[0] = 1;
                 w.back() = squared < 0.01 ? 3 : 0.5;
-            }, {1, 1, 1}};
+            },
+            {1, 1, 1}};
 }
 
 double drift(const std::vector<double>& before, const std::vector<double>& after) {
@@ -45,10 +48,17 @@ void take_steps(Simulation& run, int steps) {
 TEST_SUITE("graphs") {
     TEST_CASE("a gas keeps its totals through regrids, and its bits whatever the packs") {
         Runtime runtime({.reproducible = true});
-        for (const auto& [dimensions, scheme] : {std::pair(1, Scheme::weno), {2, Scheme::split}, {2, Scheme::unsplit},
-                                                 {2, Scheme::weno}, {3, Scheme::split}}) {
+        for (const auto& [dimensions, scheme] : {std::pair(1, Scheme::weno),
+                                                 {2, Scheme::split},
+                                                 {2, Scheme::unsplit},
+                                                 {2, Scheme::weno},
+                                                 {3, Scheme::split}}) {
             INFO(dimensions, "-D, scheme ", static_cast<int>(scheme));
-            Options options{.levels = dimensions == 3 ? 1 : 2, .block = 8, .scheme = scheme, .threshold = 0.02, .poison = true};
+            Options options{.levels = dimensions == 3 ? 1 : 2,
+                            .block = 8,
+                            .scheme = scheme,
+                            .threshold = 0.02,
+                            .poison = true};
             const Problem problem = drifting_blast(dimensions, dimensions == 3 ? 16 : 32);
             Simulation run(runtime, problem, options);
             const auto totals = run.snapshot().totals();
@@ -66,18 +76,25 @@ TEST_SUITE("graphs") {
 
     TEST_CASE("a blast, a pulse on the sphere and a swirl have the errors of their finest grids") {
         Runtime runtime;
-        const auto compare = [&](const auto& problem, Options options, double until, const bench::Exact& exact, int samples) {
+        const auto compare = [&](const auto& problem, Options options, double until,
+                                 const bench::Exact& exact, int samples) {
             const Hierarchy found = evolved(runtime, problem(32), options, until);
             const int cells = 32 << std::exchange(options.levels, 0);
             CHECK(coverage(found) < 0.7);
             const double error = bench::errors_of(found, exact, samples).most;
-            CHECK(error < 1.2 * bench::errors_of(evolved(runtime, problem(cells), options, until), exact, samples).most);
+            CHECK(error < 1.2 * bench::errors_of(evolved(runtime, problem(cells), options, until),
+                                                 exact, samples)
+                                    .most);
             return error;
         };
-        CHECK(compare([](int cells) { return blast(2, cells); }, {.levels = 1, .block = 8}, 0.005, bench::sedov_density(2, 0.005), 4) < 2);
+        CHECK(compare([](int cells) { return blast(2, cells); }, {.levels = 1, .block = 8}, 0.005,
+                      bench::sedov_density(2, 0.005), 4) < 2);
         const Bump corner{{std::sqrt(1.0 / 3), std::sqrt(1.0 / 3), -std::sqrt(1.0 / 3)}, 0.2};
-        CHECK(compare([&](int cells) { return sphere_ripple(cells, 1, corner); }, {.levels = 1}, 0.1, bench::sphere_wave_height(corner, 0.1), 1) < 1e-4);
-        CHECK(compare([](int cells) { return swirl(cells, true); }, {.levels = 2, .criterion = Criterion::richardson}, 0.2, bench::swirled(0.2), 1) < 1e-3);
+        CHECK(compare([&](int cells) { return sphere_ripple(cells, 1, corner); }, {.levels = 1},
+                      0.1, bench::sphere_wave_height(corner, 0.1), 1) < 1e-4);
+        CHECK(compare([](int cells) { return swirl(cells, true); },
+                      {.levels = 2, .criterion = Criterion::richardson}, 0.2, bench::swirled(0.2),
+                      1) < 1e-3);
     }
 
     TEST_CASE("a run that goes on from a snapshot has the same bits") {
@@ -132,15 +149,22 @@ TEST_CASE("random patches keep a constant constant, and walls keep a gas in") {
         INFO("trial ", trial);
         const int dimensions = 1 + trial % 3;
         const int cells = dimensions == 3 ? 8 : 24;
-        Options options{.levels = 2, .block = 8, .scheme = std::array{Scheme::split, Scheme::unsplit, Scheme::weno, Scheme::upwind}[trial % 4],
-                        .subcycle = trial % 5 != 0, .criterion = Criterion::none, .poison = true};
+        Options options{.levels = 2,
+                        .block = 8,
+                        .scheme = std::array{Scheme::split, Scheme::unsplit, Scheme::weno,
+                                             Scheme::upwind}[trial % 4],
+                        .subcycle = trial % 5 != 0,
+                        .criterion = Criterion::none,
+                        .poison = true};
         for (int count = 0; count < 3; ++count) {
             const Point low{uniform(), uniform(), uniform()};
-            options.regions.push_back({low, {low[0] + 0.1, low[1] + 0.1, low[2] + 0.1}, 1 + count % 2});
+            options.regions.push_back(
+                {low, {low[0] + 0.1, low[1] + 0.1, low[2] + 0.1}, 1 + count % 2});
         }
         Problem problem = drifting_blast(dimensions, cells, {uniform(), uniform(), uniform()});
         for (int axis = 0; axis < 3; ++axis) {
-            problem.domain.boundaries[axis].fill(random() % 2 == 0 ? Boundary::periodic : Boundary::reflecting);
+            problem.domain.boundaries[axis].fill(random() % 2 == 0 ? Boundary::periodic
+                                                                   : Boundary::reflecting);
             problem.domain.high[axis] = 0.75 + 0.5 * uniform();
         }
         Simulation run(runtime, problem, options);
@@ -162,7 +186,8 @@ TEST_CASE("a fully refined hierarchy is the uniform fine run") {
     Runtime runtime;
     const Options all = patch({.levels = 2, .max_step = 1.0 / 256}, {0, 0, 0}, {1, 1, 1});
     CHECK(distance(evolved(runtime, drifting_blast(2, 16), all, 0.0625),
-                   evolved(runtime, drifting_blast(2, 64), {.max_step = 1.0 / 1024}, 0.0625)) < 1e-13);
+                   evolved(runtime, drifting_blast(2, 64), {.max_step = 1.0 / 1024}, 0.0625)) <
+          1e-13);
     CHECK(distance(evolved(runtime, ripple(2, 16), all, 0.0625),
                    evolved(runtime, ripple(2, 64), {.max_step = 1.0 / 1024}, 0.0625)) < 1e-13);
 }
@@ -174,7 +199,8 @@ TEST_CASE("mirrored data keep a mirrored mesh, which a steady front does not mak
         run.step(1);
         const BlockSet blocks = run.snapshot().levels.at(2).blocks;
         CHECK(std::ranges::all_of(blocks, [&](const Key& key) {
-            return blocks.find({0, {15 - key.at[0], key.at[1], 0}}) >= 0 && blocks.find({0, {key.at[1], key.at[0], 0}}) >= 0;
+            return blocks.find({0, {15 - key.at[0], key.at[1], 0}}) >= 0 &&
+                   blocks.find({0, {key.at[1], key.at[0], 0}}) >= 0;
         }));
     }
     Simulation contact(runtime, riemann(1, 64, {{1, 0, 1}, {0.1, 0, 1}, 0.3}), {.levels = 4});
@@ -186,21 +212,32 @@ TEST_CASE("mirrored data keep a mirrored mesh, which a steady front does not mak
     }
 }
 
-TEST_CASE("every criterion and clustering follows a pulse, within 1.2 times the finest grid's error") {
+TEST_CASE(
+    "every criterion and clustering follows a pulse, within 1.2 times the finest grid's error") {
     Runtime runtime;
     const auto error = [&](int cells, const Options& options) {
-        const Hierarchy found = evolved(runtime, pulse(2, cells, {1, 0.5, 0}, {{0.3, 0.3, 0}, 0.04}), options, 0.25);
+        const Hierarchy found =
+            evolved(runtime, pulse(2, cells, {1, 0.5, 0}, {{0.3, 0.3, 0}, 0.04}), options, 0.25);
         CHECK((options.levels == 0 || coverage(found) < 0.3));
-        return bench::errors_of(found, [](const Point& x) {
-            return std::exp(-(std::pow(x[0] - 0.55, 2) + std::pow(x[1] - 0.425, 2)) / 0.0016); }, 2).mean;
+        return bench::errors_of(
+                   found,
+                   [](const Point& x) {
+                       return std::exp(-(std::pow(x[0] - 0.55, 2) + std::pow(x[1] - 0.425, 2)) /
+                                       0.0016);
+                   },
+                   2)
+            .mean;
     };
     const double finest = error(512, {});
-    for (const Criterion criterion : {Criterion::detail, Criterion::richardson, Criterion::gradient}) {
+    for (const Criterion criterion :
+         {Criterion::detail, Criterion::richardson, Criterion::gradient}) {
         INFO("criterion ", static_cast<int>(criterion));
         CHECK(error(64, {.levels = 3, .criterion = criterion}) < 1.2 * finest);
     }
-    CHECK(error(64, {.levels = 3, .clustering = Clustering::global, .efficiency = 0.1}) < 1.2 * finest);
-    CHECK(error(64, {.levels = 3, .clustering = Clustering::local, .efficiency = 0.95}) < 1.2 * finest);
+    CHECK(error(64, {.levels = 3, .clustering = Clustering::global, .efficiency = 0.1}) <
+          1.2 * finest);
+    CHECK(error(64, {.levels = 3, .clustering = Clustering::local, .efficiency = 0.95}) <
+          1.2 * finest);
 }
 
 TEST_CASE("Berger and Rigoutsos's boxes hold each tag once, and are as full as asked") {
@@ -224,7 +261,8 @@ TEST_CASE("Berger and Rigoutsos's boxes hold each tag once, and are as full as a
             CHECK(held >= efficiency * box.cells());
         }
         CHECK(std::ranges::max(covers) <= 1);
-        CHECK(std::ranges::all_of(tags, [&](const Int3& tag) { return covers[space.index(tag)] == 1; }));
+        CHECK(std::ranges::all_of(tags,
+                                  [&](const Int3& tag) { return covers[space.index(tag)] == 1; }));
     }
     std::vector<Int3> ell; // is cut where its counts bend, which is not its middle
     for (int index = 0; index < 100; ++index) {

@@ -12,7 +12,8 @@ using std::numbers::pi;
 namespace {
 
 double plane_wave(const Point& x, int dimensions, double shift) {
-    return std::sin(2 * pi * (x[0] + (dimensions > 1 ? x[1] : 0) + (dimensions > 2 ? x[2] : 0) - shift));
+    return std::sin(2 * pi *
+                    (x[0] + (dimensions > 1 ? x[1] : 0) + (dimensions > 2 ? x[2] : 0) - shift));
 }
 
 double observed_order(int cells, const std::function<double(int)>& error) {
@@ -26,24 +27,32 @@ double observed_order(int cells, const std::function<double(int)>& error) {
 double advection_order(int dimensions, int cells, const Options& options) {
     Runtime runtime;
     return observed_order(cells, [&](int count) {
-        const Problem problem{advection(dimensions, {1, 0.5, -0.25}), unit_box(count, Boundary::periodic),
-                              [&](const Point& x, std::span<double> w) { w[0] = plane_wave(x, dimensions, 0); }};
+        const Problem problem{
+            advection(dimensions, {1, 0.5, -0.25}), unit_box(count, Boundary::periodic),
+            [&](const Point& x, std::span<double> w) { w[0] = plane_wave(x, dimensions, 0); }};
         const double shift = 0.3 * std::array{1.0, 1.5, 1.25}[dimensions - 1];
-        const Hierarchy found = evolved(runtime, problem, patch(options, {0.25, 0.25, 0.25}, {0.75, 0.75, 0.75}), 0.3);
+        const Hierarchy found =
+            evolved(runtime, problem, patch(options, {0.25, 0.25, 0.25}, {0.75, 0.75, 0.75}), 0.3);
         CHECK(coverage(found) == std::pow(0.5, dimensions));
-        return bench::errors_of(found, [&](const Point& x) { return plane_wave(x, dimensions, shift); }, 3).mean;
+        return bench::errors_of(
+                   found, [&](const Point& x) { return plane_wave(x, dimensions, shift); }, 3)
+            .mean;
     });
 }
 
 double wave_order(int dimensions, int cells, const Options& options) {
     Runtime runtime;
     return observed_order(cells, [&](int count) {
-        const Problem problem{wave(dimensions), unit_box(count, Boundary::periodic),
-                              [&](const Point& x, std::span<double> w) { w[0] = plane_wave(x, dimensions, 0); }};
-        const Hierarchy found = evolved(runtime, problem, patch(options, {0.25, 0.25, 0.25}, {0.75, 0.75, 0.75}), 0.3);
+        const Problem problem{
+            wave(dimensions), unit_box(count, Boundary::periodic),
+            [&](const Point& x, std::span<double> w) { w[0] = plane_wave(x, dimensions, 0); }};
+        const Hierarchy found =
+            evolved(runtime, problem, patch(options, {0.25, 0.25, 0.25}, {0.75, 0.75, 0.75}), 0.3);
         CHECK(coverage(found) == std::pow(0.5, dimensions));
         const double swing = std::cos(2 * pi * std::sqrt(dimensions) * 0.3);
-        return bench::errors_of(found, [&](const Point& x) { return swing * plane_wave(x, dimensions, 0); }).most;
+        return bench::errors_of(
+                   found, [&](const Point& x) { return swing * plane_wave(x, dimensions, 0); })
+            .most;
     });
 }
 
@@ -66,9 +75,12 @@ TEST_CASE("fifth-order faces have their integrator's order across a level bounda
         CHECK(advection_order(1, 128, {.scheme = scheme, .integrator = Integrator::rk3}) > 2.8);
         CHECK(advection_order(1, 128, {.scheme = scheme, .integrator = Integrator::rk4}) > 3.8);
         CHECK(advection_order(2, 64, {.scheme = scheme, .integrator = Integrator::rk4}) > 3.8);
-        CHECK(advection_order(1, 32, {.scheme = scheme, .integrator = Integrator::rk4, .courant = 0.05}) > 4.8);
+        CHECK(advection_order(
+                  1, 32, {.scheme = scheme, .integrator = Integrator::rk4, .courant = 0.05}) > 4.8);
     }
-    CHECK(advection_order(1, 128, {.scheme = Scheme::weno, .integrator = Integrator::rk4, .subcycle = false}) > 3.8);
+    CHECK(advection_order(
+              1, 128, {.scheme = Scheme::weno, .integrator = Integrator::rk4, .subcycle = false}) >
+          3.8);
 }
 
 TEST_CASE("centred differences have their order across a level boundary") {
@@ -95,9 +107,13 @@ TEST_CASE("a sound wave in a gas has the scheme's order across a level boundary"
     const auto order = [&](const Options& options) {
         return observed_order(128, [&](int cells) {
             const Problem problem{euler(1), unit_box(cells, Boundary::periodic),
-                                  [&](const Point& x, std::span<double> w) { std::ranges::copy(state(x[0], 0), w.begin()); }};
-            return bench::errors_of(evolved(runtime, problem, patch(options, {0.25}, {0.75}), 0.4),
-                                    [&](const Point& x) { return state(x[0], 0.4)[0]; }, 3).mean;
+                                  [&](const Point& x, std::span<double> w) {
+                                      std::ranges::copy(state(x[0], 0), w.begin());
+                                  }};
+            return bench::errors_of(
+                       evolved(runtime, problem, patch(options, {0.25}, {0.75}), 0.4),
+                       [&](const Point& x) { return state(x[0], 0.4)[0]; }, 3)
+                .mean;
         });
     };
     CHECK(order({}) > 1.8);
@@ -117,9 +133,13 @@ TEST_CASE("a spherical harmonic keeps its order across seams and a refined corne
             const Problem problem{sphere_wave(), unit_box(cells, Boundary::outflow),
                                   [&](const Point& x, std::span<double> w) { w[0] = harmonic(x); }};
             const Options options{.order = order, .courant = order == 6 ? 0.1 : 0};
-            const Hierarchy found = evolved(runtime, problem, patch(options, {0.01, 0.01, 0.01}, {1, 1, 1}), 0.25);
+            const Hierarchy found =
+                evolved(runtime, problem, patch(options, {0.01, 0.01, 0.01}, {1, 1, 1}), 0.25);
             CHECK(coverage(found) == 0.125);
-            return bench::errors_of(found, [&](const Point& x) { return harmonic(x) * std::cos(std::sqrt(12) * 0.25); }).mean;
+            return bench::errors_of(
+                       found,
+                       [&](const Point& x) { return harmonic(x) * std::cos(std::sqrt(12) * 0.25); })
+                .mean;
         });
         CHECK(seen > order - 0.2);
     }

@@ -8,7 +8,8 @@
 namespace telar::test {
 
 /// Scratch memory is poisoned, so that a read of an undefined ghost fails the run.
-inline amr::Hierarchy evolved(Runtime& runtime, const amr::Problem& problem, amr::Options options, double until) {
+inline amr::Hierarchy evolved(Runtime& runtime, const amr::Problem& problem, amr::Options options,
+                              double until) {
     options.poison = true;
     amr::Simulation run(runtime, problem, options);
     run.advance(until);
@@ -39,7 +40,8 @@ inline double distance(const amr::Hierarchy& a, const amr::Hierarchy& b) {
 inline double coverage(const amr::Hierarchy& solution) {
     const amr::Domain& domain = solution.domain;
     return static_cast<double>(solution.levels.back().blocks.size()) * domain.block_cells() /
-           std::ldexp(domain.base_cells(), domain.dimensions * (static_cast<int>(solution.levels.size()) - 1));
+           std::ldexp(domain.base_cells(),
+                      domain.dimensions * (static_cast<int>(solution.levels.size()) - 1));
 }
 
 } // namespace telar::test
