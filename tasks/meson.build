@@ -36,5 +36,5 @@ sources += files('river/balance.cpp', 'river/catchments.cpp', 'river/channel.cpp
                  'river/sections.cpp', 'river/streams.cpp', 'river/subbasins.cpp', 'river/surface.cpp')
 sources += files('amr/cycle.cpp', 'amr/levels.cpp', 'amr/links.cpp', 'amr/method.cpp',
                  'amr/nesting.cpp', 'amr/packs.cpp', 'amr/regrid.cpp', 'amr/sample.cpp', 'amr/simulation.cpp',
-                 'amr/tableau.cpp', 'amr/problems/advection.cpp', 'amr/problems/burgers.cpp',
+                 'amr/start.cpp', 'amr/tableau.cpp', 'amr/problems/advection.cpp', 'amr/problems/burgers.cpp',
                  'amr/problems/euler.cpp', 'amr/problems/wave.cpp')

@@ -49,6 +49,7 @@ std::vector<Option> MethodOptions::options() {
          "Of each level (default 4, or 2 with blocks of 8)"},
         {"--buffer", &buffer_, "CELLS", "Refined round a tag (default: as far as a signal gets)"},
         {"--block", &block_, "CELLS", "A block's side: 8, 16, 32 or 64"},
+        {"--pack", &pack_, "CELLS", "The most that a task works on (default: to suit the device)"},
         {"--stepping", &stepping_, "NAME",
          "subcycled (default), or global: one step for all levels"},
         {"--scheme", &scheme_, "NAME",
@@ -82,6 +83,9 @@ amr::Options MethodOptions::read(amr::Options usual) const {
     options.levels = levels_.value_or(options.levels);
     options.dissipation = dissipation_.value_or(options.dissipation);
     options.buffer = buffer_;
+    int pack = 0;
+    set(pack, "--pack", pack_);
+    options.pack_cells = pack;
     options.watch = watch_.empty() ? options.watch : watch_;
     refuse_if(efficiency_ && options.clustering == amr::Clustering::tiles,
               "--efficiency goes with --clustering global or local");

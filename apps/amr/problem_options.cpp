@@ -19,6 +19,21 @@ Point middle(const amr::Domain& domain) {
     return point;
 }
 
+/// Along a periodic axis, the data are those of the nearest image of their centre.
+void wrap_round(amr::Problem& problem, const Point& centre) {
+    problem.initial = [plain = problem.initial, domain = problem.domain,
+                       centre](Point x, std::span<double> w) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const double length = domain.high[axis] - domain.low[axis];
+            if (domain.boundaries[axis][0] == amr::Boundary::periodic &&
+                std::abs(x[axis] - centre[axis]) > 0.5 * length) {
+                x[axis] -= std::copysign(length, x[axis] - centre[axis]);
+            }
+        }
+        plain(x, w);
+    };
+}
+
 /// Each entry is a cell of a grid over the domain.
 amr::Initial look_up(Buffer<double> values, const amr::Int3& cells, const amr::Domain& domain) {
     return [values = std::make_shared<Buffer<double>>(std::move(values)), cells,
@@ -179,7 +194,18 @@ Scenario ProblemOptions::from_array() {
                    [](std::size_t side) { return static_cast<int>(side); });
     const amr::Int3 own = cells;
     shape(scenario.problem);
+    const int level = std::ilogb(1.0 * own[0] / cells[0]);
+    for (int axis = 0; axis < count; ++axis) {
+        refuse_if(level < 0 || std::ldexp(cells[axis], level) != own[axis],
+                  fmt::format("--cells must be the array's {} over one power of 2",
+                              joined(std::span(own).first(count))));
+    }
+    scenario.problem.grid_level = level;
     Buffer<double> values = file->read();
+    const auto bad =
+        std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
+    refuse_if(bad != values.end(),
+              fmt::format("{}: entry {} is not finite", initial.string(), bad - values.begin()));
     taken_["initial"] = fmt::format(
         "{:x}", io::checksum({reinterpret_cast<const char*>(values.data()), 8 * values.size()}));
     scenario.problem.initial = look_up(std::move(values), own, scenario.problem.domain);
@@ -250,7 +276,18 @@ Scenario ProblemOptions::read(const amr::Options& method) {
                                ? take_point("centre", amr::Bump{}.centre, problem.model.dimensions)
                                : middle(problem.domain);
     }
+    const auto inside = [&](int axis, double x) {
+        return problem.model.sphere ||
+               (x >= problem.domain.low[axis] && x <= problem.domain.high[axis]);
+    };
+    refuse_if(name == "riemann" && !inside(0, take_one("jump", 0.5)),
+              "--jump lies outside the domain");
     if (taken_.contains("width")) {
+        for (int axis = 0; axis < problem.model.dimensions; ++axis) {
+            refuse_if(!inside(axis, scenario.through[axis]),
+                      "the bump's centre lies outside the domain");
+        }
+        wrap_round(scenario.problem, scenario.through);
         resolve_bump(scenario, method.levels);
     }
     return scenario;

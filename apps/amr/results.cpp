@@ -9,6 +9,9 @@
 
 #include <fmt/format.h>
 
+#include <iterator>
+#include <sstream>
+
 namespace telar::app {
 namespace {
 
@@ -80,6 +83,15 @@ void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int 
               "--every must be above 0, and give at most 99,999 outputs");
     refuse_if(!probe_words_.empty() && history_file_.empty(),
               "--probe needs a --history to write to");
+    refuse_if(every_ && !wanted(),
+              "--every needs something to write: -o, --line-cut, --plot or --history");
+    if (!history_file_.empty()) {
+        const std::string probes = fmt::format("{}", fmt::join(probe_words_, " "));
+        refuse_if(!history_.empty() && probes != history_probes_,
+                  "--probe: the checkpoint's history has " +
+                      (history_probes_.empty() ? "no probes" : "the probes " + history_probes_));
+        history_probes_ = probes;
+    }
     require_extension(line_cut_, ".csv", "--line-cut");
     require_extension(history_file_, ".csv", "--history");
     check_picture(plot_);
@@ -112,14 +124,13 @@ void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int 
                               static_cast<double>(model.names.size()) >
                           1e9,
                   output + ": the finest grid has over 1e9 numbers; write a plotfile");
-        for (long index = 0; format == MeshFormat::plotfile && index <= number(until); ++index) {
+        for (long index = 0;
+             format == MeshFormat::plotfile &&
+             index <= std::ssize(times_) + (every_ ? std::lround(until / *every_) + 1 : 0);
+             ++index) {
             io::check_plotfile(name(output, index));
         }
     }
-}
-
-long MeshResults::number(double time) const {
-    return every_ ? static_cast<long>(std::ceil(time / *every_ - 1e-9)) : 0;
 }
 
 double MeshResults::next_time(double time) const {
@@ -139,7 +150,7 @@ bool MeshResults::wanted() const {
 
 void MeshResults::write_output(const Path& path, const amr::Hierarchy& solution,
                                const Crew& crew) const {
-    const long last = number(solution.progress.time);
+    const long last = std::ssize(times_) - 1;
     switch (format_of(path)) {
     case MeshFormat::plotfile:
         io::write_plotfile(name(path, last), solution);
@@ -157,9 +168,7 @@ void MeshResults::write_output(const Path& path, const amr::Hierarchy& solution,
         std::vector<io::SeriesEntry> series;
         for (long index = 0; index <= last; ++index) {
             if (std::filesystem::exists(name(path, index))) {
-                series.push_back(
-                    {index < last ? static_cast<double>(index) * *every_ : solution.progress.time,
-                     name(path, index)});
+                series.push_back({times_[index], name(path, index)});
             }
         }
         io::write_pvd(series_of(path), series);
@@ -180,17 +189,27 @@ void MeshResults::extend_history(const amr::Hierarchy& solution) {
             row += fmt::format(",{}", values[place]);
         }
     }
-    history += history.empty() ? header + "\n" : "";
-    history += history.ends_with("\n" + row + "\n") ? "" : row + "\n";
-    io::write_file(history_file_, [&](std::ostream& stream) { stream << history; });
+    history_ += history_.empty() ? header + "\n" : "";
+    history_ += history_.ends_with("\n" + row + "\n") ? "" : row + "\n";
+    io::write_file(history_file_, [&](std::ostream& stream) { stream << history_; });
 }
 
-std::string MeshResults::history_columns() const {
-    return fmt::format("{}", fmt::join(probe_words_, " "));
+std::vector<std::string> MeshResults::notes() const {
+    return {history_probes_, history_, fmt::format("{}", fmt::join(times_, " "))};
+}
+
+void MeshResults::take_up(std::span<const std::string> notes) {
+    history_probes_ = notes[0];
+    history_ = notes[1];
+    std::istringstream times(notes[2]);
+    times_.assign(std::istream_iterator<double>(times), {});
 }
 
 void MeshResults::write(const amr::Hierarchy& solution, const Crew& crew) {
-    const long index = number(solution.progress.time);
+    if (every_ && (times_.empty() || times_.back() < solution.progress.time)) {
+        times_.push_back(solution.progress.time);
+    }
+    const long index = std::ssize(times_) - 1;
     for (const std::string& output : outputs_) {
         write_output(output, solution, crew);
     }

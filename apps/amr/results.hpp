@@ -23,13 +23,11 @@ public:
     /// On the leading rank.
     void write(const amr::Hierarchy& solution, const Crew& crew);
 
-    std::string history; ///< The rows so far, which a checkpoint carries.
-    /// What decides its columns.
-    std::string history_columns() const;
+    /// What a checkpoint carries: the probes, the history, and the times of the numbered outputs.
+    std::vector<std::string> notes() const;
+    void take_up(std::span<const std::string> notes);
 
 private:
-    /// Of the output that a time is, or precedes.
-    long number(double time) const;
     Path name(const Path& path, long index) const;
     void write_output(const Path& path, const amr::Hierarchy& solution, const Crew& crew) const;
     void extend_history(const amr::Hierarchy& solution);
@@ -41,6 +39,8 @@ private:
     std::string through_, axis_, normal_, field_;
     Viewpoint view_;
     std::vector<Point> probes_;
+    std::string history_, history_probes_;
+    std::vector<double> times_;
     double until_ = 0;
 };
 

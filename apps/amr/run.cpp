@@ -32,12 +32,19 @@ class AmrRun final : public Command {
         std::vector<Path> outputs = results_.files();
         outputs.push_back(checkpoint_);
         Job job(common, outputs, {problem_.initial});
+        std::optional<io::SavedRun> saved;
+        if (std::filesystem::is_regular_file(checkpoint_) &&
+            !std::filesystem::is_empty(checkpoint_)) {
+            saved = io::read_checkpoint(checkpoint_);
+        }
         const Scenario scenario = problem_.read(method_.read());
         const amr::Model& model = scenario.problem.model;
-        amr::Options options = method_.read(scenario.options);
+        amr::Options usual = scenario.options;
+        if (saved) {
+            take_up(*saved, usual);
+        }
+        amr::Options options = method_.read(usual);
         method_.add_regions(options, model.sphere ? 3 : model.dimensions);
-        std::optional<io::SavedRun> saved = read_saved();
-        options.block = saved && options.block == 0 ? saved->hierarchy.domain.block : options.block;
         const amr::Method method(model, scenario.problem.domain, options);
         refuse_if(!until_ && scenario.until == 0, "--until: say when the run ends");
         const double until = until_.value_or(scenario.until);
@@ -62,7 +69,11 @@ class AmrRun final : public Command {
         amr::Simulation run = saved ? amr::Simulation(runtime, model, saved->hierarchy, options)
                                     : amr::Simulation(runtime, scenario.problem, options);
         if (saved) {
-            job.say(fmt::format("resumed at t = {:g}", run.progress().time));
+            const int dropped =
+                static_cast<int>(saved->hierarchy.levels.size()) - 1 - options.levels;
+            job.say(fmt::format("resumed at t = {:g}{}", run.progress().time,
+                                dropped > 0 ? ", without the finest " + counted(dropped, "level")
+                                            : ""));
             saved.reset();
         } else {
             check_start(job, run);
@@ -71,26 +82,21 @@ class AmrRun final : public Command {
         job.finish();
     }
 
-    std::optional<io::SavedRun> read_saved() {
-        if (!std::filesystem::is_regular_file(checkpoint_) ||
-            std::filesystem::is_empty(checkpoint_)) {
-            return std::nullopt;
-        }
-        io::SavedRun saved = io::read_checkpoint(checkpoint_);
-        saved.notes.resize(3);
+    void take_up(io::SavedRun& saved, amr::Options& usual) {
+        saved.notes.resize(4);
         refuse_if(saved.notes[0] != problem_.identity(),
                   fmt::format("{}: this checkpoint is of another problem ({}); it is left as it "
                               "is, so name another",
                               checkpoint_.string(), saved.notes[0]));
-        refuse_if(!saved.notes[2].empty() && saved.notes[1] != results_.history_columns(),
-                  fmt::format("{}: its history has other probes ({})", checkpoint_.string(),
-                              saved.notes[1]));
-        results_.history = saved.notes[2];
-        return saved;
+        results_.take_up(std::span(saved.notes).subspan(1));
+        usual.levels = saved.hierarchy.progress.levels;
+        usual.block = saved.hierarchy.domain.block;
+        usual.regions.clear();
+        saved_steps_ = saved.hierarchy.progress.steps;
     }
 
     static void check_start(const Job& job, const amr::Simulation& run) {
-        if (run.options().levels == 0) {
+        if (run.options().levels == 0 || !run.options().regions.empty()) {
             return;
         }
         const amr::Hierarchy start = run.snapshot(0);
@@ -113,7 +119,8 @@ class AmrRun final : public Command {
 
     void write(Job& job, Runtime& runtime, const amr::Simulation& run, bool results,
                bool checkpoint) {
-        if ((!results || !results_.wanted()) && (!checkpoint || checkpoint_.empty())) {
+        checkpoint = checkpoint && !checkpoint_.empty() && saved_steps_ != run.progress().steps;
+        if (!checkpoint && (!results || !results_.wanted())) {
             return;
         }
         job.lap("compute");
@@ -121,10 +128,10 @@ class AmrRun final : public Command {
         if (job.leads() && results) {
             results_.write(solution, Crew(runtime));
         }
-        if (job.leads() && checkpoint && !checkpoint_.empty()) {
-            io::write_checkpoint(
-                checkpoint_,
-                {solution, {problem_.identity(), results_.history_columns(), results_.history}});
+        if (job.leads() && checkpoint) {
+            std::vector<std::string> notes = results_.notes();
+            notes.insert(notes.begin(), problem_.identity());
+            io::write_checkpoint(checkpoint_, {solution, notes});
         }
         job.lap("write");
     }
@@ -196,6 +203,8 @@ class AmrRun final : public Command {
     Path checkpoint_;
     std::optional<double> until_, checkpoint_seconds_;
     std::optional<int> steps_;
+    std::optional<std::uint64_t>
+        saved_steps_; ///< A run that adds none leaves the checkpoint alone.
     bool dry_run_ = false;
 };
 

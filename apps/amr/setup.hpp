@@ -60,7 +60,7 @@ public:
 
 private:
     std::string scheme_, riemann_, limiter_, integrator_, criterion_, clustering_, stepping_;
-    std::optional<int> levels_, block_, order_, regrid_every_, buffer_;
+    std::optional<int> levels_, block_, order_, regrid_every_, buffer_, pack_;
     std::optional<double> dissipation_, courant_, max_step_, threshold_, keep_, efficiency_;
     std::vector<std::string> watch_;
     Repeated regions_, first_regions_;

@@ -112,8 +112,9 @@ struct FluxStep {
                     stage.careful,
                     stage.has_ledger || site.links()[Window::gaps] != 0};
         if constexpr (Hancock) {
-            if (!stage.reversed) {
+            if (HasSource<typename S::Eq> && !stage.reversed) {
                 apply_source(site, site.padded(), site.cells(), stage.step);
+                mirror_again(site); // a force such as gravity is not its own mirror image
             }
             sweep.halfway = split ? Cells<>{} : predict(site, stage.step);
         } else {

@@ -51,6 +51,18 @@ TELAR_PORTABLE void apply_boundary(const S& site, int end) {
     });
 }
 
+template <class S>
+TELAR_PORTABLE void mirror_again(const S& site) {
+    unroll<S::dimensions>([&](auto axis) {
+        for (int end = 0; end < 2; ++end) {
+            if (site.sibling(axis, end) == outside &&
+                site.plan().domain.boundaries[axis][end] == Boundary::reflecting) {
+                apply_boundary<axis>(site, end);
+            }
+        }
+    });
+}
+
 /// Interpolates at `position` between the points `start` to `start + taps`, which lie `stride`
 /// apart from `origin` on.
 template <int Fields>

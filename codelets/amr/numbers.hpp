@@ -6,11 +6,10 @@
 
 namespace telar::amr {
 
-using std::abs, std::atan, std::copysign, std::cos, std::exp, std::log, std::pow, std::sin,
-    std::sqrt, std::tan, std::tanh;
+using std::abs, std::atan, std::cos, std::exp, std::log, std::sin, std::sqrt, std::tan, std::tanh;
 #ifndef __CUDACC__
-using xsimd::abs, xsimd::atan, xsimd::copysign, xsimd::cos, xsimd::exp, xsimd::log, xsimd::pow,
-    xsimd::sin, xsimd::sqrt, xsimd::tan, xsimd::tanh;
+using xsimd::abs, xsimd::atan, xsimd::cos, xsimd::exp, xsimd::log, xsimd::sin, xsimd::sqrt,
+    xsimd::tan, xsimd::tanh;
 #endif
 
 template <class V>
@@ -46,6 +45,20 @@ TELAR_PORTABLE auto min(const A& a, const B& b) {
     } else {
         return simd::least(V(a), V(b));
     }
+}
+
+template <class A, class B>
+TELAR_PORTABLE auto pow(const A& base, const B& exponent) {
+    using V = decltype(base * exponent * 1.0);
+    using std::pow;
+    return pow(V(base * 1.0), V(exponent * 1.0));
+}
+
+template <class A, class B>
+TELAR_PORTABLE auto copysign(const A& size, const B& sign) {
+    using V = decltype(size * sign * 1.0);
+    using std::copysign;
+    return copysign(V(size * 1.0), V(sign * 1.0));
 }
 
 /// 1/x and √x within 2 ulp, for a normal x. On some devices they are quicker than / and `sqrt`.

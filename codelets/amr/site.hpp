@@ -54,7 +54,8 @@ struct Locator {
     static constexpr int dimensions = Eq::dimensions;
 
     std::array<double, dimensions> low, spacing;
-    std::array<int, dimensions> first;
+    std::array<int, dimensions> first, length;
+    std::array<std::array<Boundary, 2>, dimensions> ends;
     double time;
     double* tables;
 
@@ -77,10 +78,19 @@ struct Locator {
         return at;
     }
 
+    /// A periodic or mirrored ghost is where its cell is, or the fluxes at the ends would not
+    /// match.
     template <class V>
     TELAR_PORTABLE V coordinate(int axis, int index, int centred, bool lanes) const {
-        const V cells(first[axis] + index + 0.5 * centred);
-        return low[axis] + (lanes ? cells + lane_numbers<V>() : cells) * spacing[axis];
+        V cells(first[axis] + index + 0.5 * centred);
+        cells = lanes ? cells + lane_numbers<V>() : cells;
+        const double all = length[axis];
+        if (ends[axis][0] == Boundary::periodic) {
+            cells += amr::select(cells < 0.0, all, amr::select(cells < all, 0.0, -all));
+        }
+        cells = ends[axis][0] == Boundary::reflecting ? abs(cells) : cells;
+        cells = ends[axis][1] == Boundary::reflecting ? all - abs(all - cells) : cells;
+        return low[axis] + cells * spacing[axis];
     }
 
     TELAR_PORTABLE double* table(int axis, int centred, int factor) const {
@@ -133,10 +143,12 @@ struct Site {
     }
 
     TELAR_PORTABLE Locator<Eq> locator() const {
-        Locator<Eq> found{{}, {}, {}, time, scratch + work.store.factors};
+        Locator<Eq> found{{}, {}, {}, {}, {}, time, scratch + work.store.factors};
         unroll<dimensions>([&](int axis) {
             found.low[axis] = plan().domain.low[axis];
             found.spacing[axis] = plan().domain.spacing(axis, work.order.level);
+            found.length[axis] = plan().domain.cells_along(axis, work.order.level);
+            found.ends[axis] = plan().domain.boundaries[axis];
             found.first[axis] = links()[Window::key + axis] * side();
         });
         return found;

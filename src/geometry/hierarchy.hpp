@@ -54,6 +54,7 @@ struct Progress {
     std::uint64_t retries = 0;    ///< Steps of level 0 that were taken back.
     std::uint64_t careful = 0;    ///< For so many more steps, fluxes are checked for positivity.
     double step = 0;              ///< The next one of level 0.
+    int levels = 0;               ///< The most that there may be above the base.
     double threshold = 0;         ///< Of the detail, as the initial data suggest it.
     std::vector<double> scales{}; ///< Of each field in the initial data.
 };
@@ -76,6 +77,7 @@ struct Hierarchy {
 
     Domain domain;
     std::vector<std::string> names;
+    bool points = false; ///< Whether the values are those at the centres, or the cells' averages.
     Progress progress;
     std::vector<Level> levels;
     /// Quantities that follow from a cell's fields, such as pressure.

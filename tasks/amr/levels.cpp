@@ -247,7 +247,7 @@ void Levels::synchronise(int level, double time, bool refluxes, const Verdict& v
     Array digests{child.digests};
     launch(*parent.family, order(level, time, 0, false), digests, {},
            [&](const Launch& task, int pack) {
-               model.synchronise(task, refluxes && !points, verdict, *parent.now->packs[pack],
+               model.synchronise(task, refluxes && !points, verdict, *this->pack(level, pack),
                                  *parent.ledgers[pack], note(level, pack));
            });
     parent.now->mirrors.clear();

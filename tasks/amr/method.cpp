@@ -120,7 +120,7 @@ void settle_domain(const Model& model, Domain& domain) {
     }
 }
 
-void check_refinement(const Model& model, const Options& options) {
+void check_refinement(const Model& model, const Domain& domain, const Options& options) {
     require(options.threshold >= 0 && std::isfinite(options.threshold),
             "threshold is {}; it is above 0", options.threshold);
     require(options.keep > 0 && options.keep <= 1, "keep is {}; it is above 0, and at most 1",
@@ -152,6 +152,9 @@ void check_refinement(const Model& model, const Options& options) {
         for (int axis = 0; axis < (model.sphere ? 3 : model.dimensions); ++axis) {
             require(region.low[axis] < region.high[axis], "region: {} runs from {} to {}",
                     "xyz"[axis], region.low[axis], region.high[axis]);
+            require(model.sphere || (region.low[axis] < domain.high[axis] &&
+                                     region.high[axis] > domain.low[axis]),
+                    "region: its {} lies outside the domain", "xyz"[axis]);
         }
     }
 }
@@ -213,7 +216,7 @@ Method::Method(const Model& model, Domain domain, const Options& given) : option
     if (options.regrid_every == 0) {
         options.regrid_every = domain.block == 8 ? 2 : 4;
     }
-    check_refinement(model, options);
+    check_refinement(model, domain, options);
     plan = make_plan(model, domain, options);
     tableau = Tableau(options.integrator);
     watched.reserve(model.names.size());

@@ -18,6 +18,9 @@ struct Problem {
     Initial initial;
     /// The Gauss points along each axis that make a cell's average; 0 suits the scheme.
     Int3 samples{};
+    /// Set if the data are cells of a uniform grid, which is that of this level. Coarser levels are
+    /// then restricted from it, and finer ones interpolated.
+    std::optional<int> grid_level{};
 };
 
 /// A box that is refined whatever the criterion says.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The first mesh of a run, and those that follow.
+// From one mesh to the next.
 
 #include <telar/tasks/amr/levels.hpp>
 
@@ -8,12 +8,11 @@ namespace telar::amr {
 
 Tagging tagging_for(const Levels& levels, const Progress& progress, int level);
 
-/// Refines until the mesh settles, with the initial data evaluated on each level. It sets the
-/// scales and the threshold, and returns the fields' integrals on level 0 alone.
-std::vector<double> begin(Levels& levels, const Problem& problem, Progress& progress);
-
-/// Takes the cells of a hierarchy, as far as there are to be levels.
-void resume(Levels& levels, const Hierarchy& saved);
+/// Of the levels from `first` on that may have a finer one.
+std::vector<std::vector<Tags>> take_tags(Levels& levels, int first);
+/// The blocks of the levels above `first`.
+std::vector<BlockSet> next_mesh(const Levels& levels, int first, double time,
+                                std::span<const std::vector<Tags>> tags);
 
 /// Rebuilds the levels above one from their tags, and returns the host's seconds without the wait
 /// for those.

@@ -6,6 +6,31 @@
 #include <mutex>
 
 namespace telar::amr {
+namespace {
+
+/// Places from 0 to 1, and their weights.
+using Rule = std::vector<std::pair<double, double>>;
+
+Rule gauss_rule(int count) {
+    Rule rule(count);
+    for (int index = 0; index < count; ++index) {
+        const auto [x, weight] = gauss_legendre(count, index);
+        rule[index] = {0.5 + 0.5 * x, 0.5 * weight};
+    }
+    return rule;
+}
+
+/// The mean of so many cells; for a point, of those that touch it.
+Rule grid_rule(int cells, bool point) {
+    const int count = point ? std::min(cells, 2) : cells;
+    Rule rule(count);
+    for (int index = 0; index < count; ++index) {
+        rule[index] = {(0.5 * (cells - count + 1) + index) / cells, 1.0 / count};
+    }
+    return rule;
+}
+
+} // namespace
 
 void write_blocks(Levels& levels, int level,
                   const std::function<void(std::size_t, double*)>& write) {
@@ -30,19 +55,24 @@ void write_blocks(Levels& levels, int level,
 
 Sampler::Sampler(Levels& levels, const Problem& problem) : levels_(levels), problem_(problem) {
     const Plan& plan = levels.method.plan;
-    if (!problem.initial || std::ranges::min(problem.samples) < 0 ||
-        std::ranges::max(problem.samples) > 64) {
+    if (!problem.initial || problem.grid_level.value_or(0) < 0 ||
+        std::ranges::min(problem.samples) < 0 || std::ranges::max(problem.samples) > 64) {
         throw InputError("a problem needs its initial data, and at most 64 samples along an axis");
     }
-    for (int axis = 0; axis < plan.domain.dimensions; ++axis) {
+    const auto rule = [&](int axis) {
+        const int excess = problem.grid_level.value_or(0) - levels.method.options.levels;
+        if (problem.grid_level) {
+            return grid_rule(1 << std::max(excess, 0), plan.points());
+        }
         const int usual = plan.hancock() ? 2 : 3;
-        int count = problem.samples[axis] > 0 ? problem.samples[axis] : usual;
-        count = plan.points() ? 1 : count;
+        const int count = problem.samples[axis] > 0 ? problem.samples[axis] : usual;
+        return gauss_rule(plan.points() ? 1 : count);
+    };
+    for (int axis = 0; axis < plan.domain.dimensions; ++axis) {
         for (auto [point, weight] : std::exchange(nodes_, {})) {
-            for (int index = 0; index < count; ++index) {
-                const auto [x, share] = gauss_legendre(count, index);
-                point[axis] = 0.5 + 0.5 * x;
-                nodes_.emplace_back(point, 0.5 * weight * share);
+            for (const auto& [x, share] : rule(axis)) {
+                point[axis] = x;
+                nodes_.emplace_back(point, weight * share);
             }
         }
     }

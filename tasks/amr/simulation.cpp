@@ -2,6 +2,7 @@
 #include <telar/tasks/amr/cycle.hpp>
 #include <telar/tasks/amr/regrid.hpp>
 #include <telar/tasks/amr/simulation.hpp>
+#include <telar/tasks/amr/start.hpp>
 
 #include <fmt/format.h>
 
@@ -53,7 +54,7 @@ Simulation::Simulation(Runtime& runtime, const Problem& problem, const Options& 
     : levels_(std::make_unique<Levels>(runtime, problem.model,
                                        Method(problem.model, problem.domain, options))),
       base_totals_(begin(*levels_, problem, progress_)) {
-    progress_.step = first_step();
+    progress_.step = check_state("the initial data");
 }
 
 Simulation::Simulation(Runtime& runtime, const Model& model, const Hierarchy& saved,
@@ -67,13 +68,20 @@ Simulation::Simulation(Runtime& runtime, const Model& model, const Hierarchy& sa
             fmt::format("the saved run is of another equation: it has {} in {} dimensions",
                         fmt::join(saved.names, ", "), saved.domain.dimensions));
     }
-    resume(*levels_, saved);
-    first_step();
+    if (saved.points == model.flux_form) {
+        throw InputError(fmt::format("scheme: the saved run has {}",
+                                     saved.points ? "point values" : "cell averages"));
+    }
+    resume(*levels_, saved, progress_);
+    const double longest = check_state("the saved run");
+    if (progress_.levels != saved.progress.levels) {
+        progress_.step = longest;
+    }
 }
 
 Simulation::~Simulation() = default;
 
-double Simulation::first_step() {
+double Simulation::check_state(const std::string& origin) {
     ++attempt_;
     for (int level = 0; level <= levels_->finest(); ++level) {
         levels_->inspect(level, progress_.time,
@@ -81,7 +89,7 @@ double Simulation::first_step() {
     }
     const Note note = levels_->collect_notes();
     if (note.failed == attempt_) {
-        throw InputError("in the initial data, " + describe(note));
+        throw InputError("in " + origin + ", " + describe(note));
     }
     return options().courant / rate_of(note, attempt_);
 }
@@ -155,7 +163,8 @@ void Simulation::advance(double until) {
 }
 
 Hierarchy Simulation::snapshot(int rank) const {
-    Hierarchy hierarchy{domain(), levels_->model.names, progress_, {}, {}, {}, {}};
+    Hierarchy hierarchy{
+        domain(), levels_->model.names, !levels_->model.flux_form, progress_, {}, {}, {}, {}};
     add_derived(levels_->model, hierarchy);
     const auto reading = std::make_shared<Reading>();
     hierarchy.memory = reading;

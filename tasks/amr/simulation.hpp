@@ -47,7 +47,8 @@ public:
     double regrid_seconds() const { return regrid_seconds_; }
 
 private:
-    double first_step();
+    /// Throws InputError for a bad cell, and returns the step that the speeds allow.
+    double check_state(const std::string& origin);
     std::string describe(const Note& note) const;
 
     std::unique_ptr<Levels> levels_;

@@ -152,12 +152,66 @@ TEST_CASE("initial data come from an array, and results go to numbered files") {
     CHECK_HAS(lab.refusal("--equation euler --initial q.npy --until 1"), "needs 4: rho, u, v, p");
 }
 
-TEST_CASE("a blast that is narrower than the cells keeps its energy") {
+TEST_CASE("an array keeps its totals and its features on coarser levels, and stays smooth on finer "
+          "ones") {
+    const Laboratory lab;
+    const auto save = [&](const char* name, const io::ArrayShape& shape,
+                          const std::vector<double>& values) {
+        std::ofstream file(lab / name);
+        io::write_npy(file, shape, values);
+    };
+    std::vector<double> spike(65536, 1);
+    spike[256 * 100 + 57] = 65537;
+    save("spike.npy", {{1, 256, 256}}, spike);
+    for (const int levels : {0, 3, 4}) {
+        lab.amr(fmt::format("--equation advection --initial spike.npy --cells 32 --levels {} "
+                            "--until 0 --history h.csv --probe 0.2246,0.3926",
+                            levels));
+        CHECK(lab.column("h.csv", "total_q")[0] == doctest::Approx(2).epsilon(1e-14));
+        CHECK(lab.column("h.csv", "q_1")[0] == doctest::Approx(levels == 0 ? 1025 : 65537));
+        CHECK(lab.column("h.csv", "cells")[0] < 20'000);
+    }
+    CHECK_HAS(lab.refusal("--equation advection --initial spike.npy --cells 48 --until 1"),
+              "over one power of 2");
+    spike[7] = NAN;
+    save("nan.npy", {{1, 256, 256}}, spike);
+    CHECK_HAS(lab.refusal("--equation advection --initial nan.npy --cells 32 --until 1"),
+              "entry 7 is not finite");
+
+    lab.amr("--problem ripple --cells 128 --dimensions 1 --until 0 -o coarse.npy");
+    lab.amr("--equation wave --initial coarse.npy --levels 3 --until 0.2 -o a.npy");
+    lab.amr("--problem ripple --cells 128 --dimensions 1 --levels 3 --until 0.2 -o b.npy");
+    const std::array found{lab.array("a.npy"), lab.array("b.npy")};
+    CHECK(farthest(std::span(found[0]).first(1024), std::span(found[1]).first(1024)) < 1e-4);
+}
+
+TEST_CASE("a resumed run keeps its levels and its outputs, and uses the levels that it gains") {
+    const Laboratory lab;
+    const std::string job = "--problem ripple --dimensions 1 --cells 128 --checkpoint a.ckpt ";
+    lab.amr(job + "--until 0.003 --every 0.002 -o s.vtu");
+    const std::string third = lab.read("s_00002.vtu");
+    lab.amr(job + "--until 0.1 --every 0.05 -o s.vtu --levels 3");
+    CHECK(lab.read("s_00002.vtu") == third);
+    CHECK_HAS(lab.read("s.vtu.pvd"), R"(timestep="0.003" part="0" file="s_00002.vtu")");
+    CHECK_HAS(lab.read("s.vtu.pvd"), R"(timestep="0.1" part="0" file="s_00004.vtu")");
+    const std::string saved = lab.read("a.ckpt");
+    CHECK_HAS(lab.amr(job + "--until 0.1 --levels 1"), "without the finest 2 levels");
+    CHECK(lab.read("a.ckpt") == saved);
+    lab.amr(job + "--until 0.2 --report report.json");
+    CHECK(lab.json("report.json")["result"]["cells"].size() == 4);
+    lab.amr("--problem swirl --cells 16 --steps 1 --checkpoint b.ckpt");
+    CHECK_HAS(lab.refusal("--problem swirl --cells 16 --scheme weno --checkpoint b.ckpt"),
+              "has point values");
+}
+
+TEST_CASE("a bump keeps its total, if it is narrower than the cells or on a periodic end") {
     const Laboratory lab;
     for (const char* grid : {"--cells 16", "--cells 8 --levels 7 --width 0.001"}) {
         lab.amr(fmt::format("--problem blast --dimensions 2 --until 0 --history h.csv {}", grid));
         CHECK(lab.column("h.csv", "total_energy")[0] == doctest::Approx(0.25).epsilon(1e-3));
     }
+    lab.amr("--problem pulse --centre 0,0 --until 0 --history h.csv");
+    CHECK(lab.column("h.csv", "total_q")[0] == doctest::Approx(std::numbers::pi / 400).scale(0));
     CHECK_HAS(lab.refusal("--problem blast --width 0.001"), "take more --cells or --levels");
 }
 
@@ -187,6 +241,9 @@ TEST_CASE("a run that cannot be right is refused before it begins") {
              {"--problem riemann --until nan", "--until"},
              {"--problem riemann --velocity 1", "--velocity does not apply"},
              {"--problem riemann --history h.csv --probe 2", "outside the domain"},
+             {"--problem riemann --domain 1,2", "--jump lies outside"},
+             {"--problem pulse --centre 5,5", "centre lies outside"},
+             {"--problem riemann --levels 1 --region 1,5,6", "its x lies outside"},
              {"--problem swirl --dimensions 3", "this problem has 2"},
              {"--problem sphere -o plot", "written as .vtu"},
              {"--problem blast -o prisms.csv", "must be one of .plt"},

@@ -10,13 +10,13 @@ namespace {
 constexpr RecordFormat format{{'T', 'E', 'L', 'A', 'R', 'A', 'M', 'R'}, 1, "mesh checkpoint"};
 
 /// Of the first record. A record for each level follows.
-void head_of(auto& run, auto& each, auto& sphere, auto& keys) {
+void head_of(auto& run, auto& each, auto& flags, auto& keys) {
     auto& domain = run.hierarchy.domain;
     auto& progress = run.hierarchy.progress;
     each(domain.dimensions, domain.cells, domain.block, domain.low, domain.high, domain.boundaries,
-         sphere, run.hierarchy.names, progress.time, progress.steps, progress.updates,
-         progress.retries, progress.careful, progress.step, progress.threshold, progress.scales,
-         run.notes, keys);
+         flags, run.hierarchy.names, progress.time, progress.steps, progress.updates,
+         progress.retries, progress.careful, progress.step, progress.levels, progress.threshold,
+         progress.scales, run.notes, keys);
 }
 
 using Keys = std::vector<std::vector<std::array<int, 4>>>;
@@ -37,8 +37,8 @@ void write_checkpoint(const std::filesystem::path& path, const SavedRun& run) {
         }
     }
     Packer put;
-    const int sphere = hierarchy.domain.sphere ? 1 : 0;
-    head_of(run, put, sphere, keys);
+    const std::array flags{hierarchy.domain.sphere ? 1 : 0, hierarchy.points ? 1 : 0};
+    head_of(run, put, flags, keys);
     records[0] = std::move(put.bytes);
     RecordFile::create(path, format, records);
 }
@@ -50,10 +50,11 @@ SavedRun read_checkpoint(const std::filesystem::path& path) {
     SavedRun run;
     amr::Hierarchy& hierarchy = run.hierarchy;
     amr::Domain& domain = hierarchy.domain;
-    int sphere = 0;
+    std::array<int, 2> flags{};
     Keys keys;
-    head_of(run, get, sphere, keys);
-    domain.sphere = sphere != 0;
+    head_of(run, get, flags, keys);
+    domain.sphere = flags[0] != 0;
+    hierarchy.points = flags[1] != 0;
     get.require(keys.size() + 1 == file.size() && domain.dimensions >= 1 &&
                 domain.dimensions <= 3 && domain.block >= 8 && domain.block <= 64 &&
                 hierarchy.progress.step > 0 && std::isfinite(hierarchy.progress.time));

@@ -124,6 +124,11 @@ void write_plotfile(const fs::path& folder, const amr::Hierarchy& hierarchy) {
         }
         header += fmt::format("Level_{}/Cell\n", level);
     }
+    std::string periodic = "Prob.lo_bc ="; // where yt looks for it
+    for (const auto& ends : std::span(domain.boundaries).first(domain.dimensions)) {
+        periodic += ends[0] == amr::Boundary::periodic ? " 1" : " 0";
+    }
+    write_text(folder / "job_info", periodic + "\n");
     write_text(folder / "Header", header);
 }
 

@@ -39,6 +39,27 @@ Problem fading(int cells, const Fading& eq = {}) {
             }};
 }
 
+/// A polytrope in a field of force, in a channel whose width varies.
+struct Atmosphere {
+    static constexpr int dimensions = 2;
+    static constexpr std::array names{"rho", "mx", "my"};
+
+    static bool odd(int axis, int field) { return field == 1 + axis; }
+    static auto flux(int axis, const auto& u, const auto& at) {
+        const auto speed = (1 + 0.1 * (at.x[0] + at.x[1])) * u[1 + axis] / u[0];
+        std::array f{speed * u[0], speed * u[1], speed * u[2]};
+        f[1 + axis] += amr::pow(u[0], 1.4);
+        return f;
+    }
+    static auto max_speed(int axis, const auto& u, const auto&) {
+        return 2 + 2 * abs(u[1 + axis] / u[0]);
+    }
+    static auto source(const auto& u, const auto& at) {
+        return std::array{0 * u[0], u[0] * (0.5 - at.x[0]),
+                          amr::copysign(0.3, -u[0]) * amr::pow(u[0], 1)};
+    }
+};
+
 std::string refusal(const Problem& problem, const Options& options) {
     Runtime runtime;
     return message_of([&] { const Simulation run(runtime, problem, options); });
@@ -67,6 +88,20 @@ TEST_CASE("a source, a stored field, a boundary and a criterion of one's own kee
                 .mean;
         };
         CHECK(std::log2(error(128) / error(256)) > 1.8);
+    }
+}
+
+TEST_CASE("forces and fluxes that vary in space lose no mass through walls or periodic ends") {
+    Runtime runtime;
+    for (const Scheme scheme : {Scheme::split, Scheme::unsplit, Scheme::weno}) {
+        for (const Boundary boundary : {Boundary::reflecting, Boundary::periodic}) {
+            const Problem problem{model_of(Atmosphere{}), unit_box(16, boundary),
+                                  [](const Point&, std::span<double> u) { u[0] = 1; }};
+            const Hierarchy found = evolved(
+                runtime, problem, patch({.block = 8, .scheme = scheme}, {0, 0}, {0.2, 0.4}), 0.5);
+            CHECK(std::abs(found.at({0.1, 0.1})[0] - 1) + std::abs(found.at({0.1, 0.1})[2]) > 0.01);
+            CHECK(found.totals()[0] == doctest::Approx(1).epsilon(1e-14));
+        }
     }
 }
 
@@ -119,6 +154,9 @@ TEST_CASE("options that cannot work are refused by name") {
     problem = fading(64);
     problem.domain.boundaries[0][1] = Boundary::reflecting;
     CHECK_HAS(refusal(problem, {}), "which fields are `odd`");
+    problem = pulse(1, 64, {1, 0, 0});
+    problem.initial = [](const Point&, std::span<double>) {};
+    CHECK_HAS(refusal(problem, {.levels = 1}), "the watched fields start as 0");
     problem = tube;
     problem.initial = [](const Point& x, std::span<double> w) {
         std::ranges::fill(w, x[0] < 63.0 / 64 ? 1 : -1);
