@@ -76,7 +76,7 @@ class AmrRun final : public Command {
                                             : ""));
             saved.reset();
         } else {
-            check_start(job, run);
+            check_start(job, run, model);
         }
         follow(job, runtime, run, until);
         job.finish();
@@ -95,24 +95,14 @@ class AmrRun final : public Command {
         saved_steps_ = saved.hierarchy.progress.steps;
     }
 
-    static void check_start(const Job& job, const amr::Simulation& run) {
-        if (run.options().levels == 0 || !run.options().regions.empty()) {
-            return;
-        }
-        const amr::Hierarchy start = run.snapshot(0);
-        const std::vector<double> totals = start.totals();
-        std::vector<double> sizes(totals.size());
-        start.each_leaf([&](const amr::Hierarchy::Leaf& leaf) {
-            for (std::size_t field = 0; field < sizes.size(); ++field) {
-                sizes[field] += leaf.volume * std::abs(leaf.fields[field]);
-            }
-        });
-        for (std::size_t field = 0; field < totals.size(); ++field) {
-            if (std::abs(totals[field] - run.base_totals()[field]) > 0.05 * sizes[field]) {
-                job.say(fmt::format("warning: {} totals {:.4g} on level 0 and {:.4g} when refined, "
-                                    "so level 0 may miss narrow "
+    static void check_start(const Job& job, const amr::Simulation& run, const amr::Model& model) {
+        for (std::size_t field = 0; field < run.missed().size() && run.options().regions.empty();
+             ++field) {
+            if (run.missed()[field] > 0.05) {
+                job.say(fmt::format("warning: refining changed the total of {} by {:.0f} %, so "
+                                    "level 0 may miss narrow "
                                     "features; --first-region refines where they are",
-                                    start.names[field], run.base_totals()[field], totals[field]));
+                                    model.names[field], 100 * run.missed()[field]));
             }
         }
     }

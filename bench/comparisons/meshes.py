@@ -79,10 +79,15 @@ def athena(setup: Setup) -> None:
         print("Athena++: name its program with --athena, and the tables with --data")
         return
     table = setup.data / "amr/sedov_d3_g1.4.csv"
-    for cells, levels, block in (32, 0, 32), (64, 0, 64), (32, 1, 16):
+    for cells, more, levels, block in (
+        (32, 0, 0, 32),
+        (32, 8, 0, 40),
+        (64, 0, 0, 64),
+        (32, 0, 1, 16),
+    ):
         (setup.folder / "athinput").write_text(
             ATHENA_INPUT.format(
-                axes="\n".join(ATHENA_AXIS.format(axis, cells) for axis in (1, 2, 3)),
+                axes="\n".join(ATHENA_AXIS.format(axis, cells + more) for axis in (1, 2, 3)),
                 refinement="adaptive" if levels else "none",
                 levels=levels + 1,
                 block=block,
@@ -93,7 +98,7 @@ def athena(setup: Setup) -> None:
         errors = [error_of(setup, "blast", setup.folder / x, table) for x in ("ours", "cells.bin")]
         print(
             f"blast, {cells}³ and {levels} more: Telar {own:.3g} s, L1 {errors[0]:.4f}; "
-            f"Athena++ {theirs:.3g} s, L1 {errors[1]:.4f}; ratio {theirs / own:.1f}"
+            f"Athena++ on {cells + more}³ {theirs:.3g} s, L1 {errors[1]:.4f}; ratio {theirs / own:.1f}"
         )
 
 

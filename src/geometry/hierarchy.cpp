@@ -5,16 +5,6 @@
 namespace telar::amr {
 namespace {
 
-bool before(const Key& a, const Key& b) {
-    int axis = 2;
-    for (int other = 1; other >= 0; --other) {
-        const int known = a.at[axis] ^ b.at[axis];
-        const int differing = a.at[other] ^ b.at[other];
-        axis = known < differing && known < (known ^ differing) ? other : axis;
-    }
-    return std::pair(a.panel, a.at[axis]) < std::pair(b.panel, b.at[axis]);
-}
-
 Point on_panel(const Domain& domain, int level, const Key& key, const Point& offset) {
     Point at{};
     for (int axis = 0; axis < domain.dimensions; ++axis) {
@@ -107,92 +97,6 @@ double Domain::volume(int level, const Key& key, const Int3& cell) const {
     return product * (1 + xx) * (1 + yy) / std::pow(1 + xx + yy, 1.5);
 }
 
-std::size_t BlockSet::place(const Key& key) const {
-    auto hash = static_cast<std::uint64_t>(key.panel);
-    for (const int at : key.at) {
-        hash = (hash + static_cast<std::uint64_t>(at)) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    const std::size_t mask = table_.size() - 1;
-    while (table_[hash & mask] >= 0 && keys_[table_[hash & mask]] != key) {
-        ++hash;
-    }
-    return hash & mask;
-}
-
-void BlockSet::index(std::size_t places) {
-    table_.assign(places, -1);
-    for (std::size_t at = 0; at < size(); ++at) {
-        table_[place(keys_[at])] = static_cast<int>(at);
-    }
-}
-
-int BlockSet::find(const Key& key) const {
-    return table_[place(key)];
-}
-
-void BlockSet::insert(const Key& key) {
-    if (int& entry = table_[place(key)]; entry < 0) {
-        entry = static_cast<int>(size());
-        keys_.push_back(key);
-    }
-    if (2 * size() > table_.size()) {
-        index(4 * table_.size());
-    }
-}
-
-void BlockSet::sort() {
-    std::ranges::sort(keys_, before);
-    index(table_.size());
-}
-
-std::optional<Key> neighbour(const Domain& domain, int level, Key key, const Int3& step,
-                             bool seams) {
-    int crossed = -1;
-    for (int axis = 0; axis < domain.dimensions; ++axis) {
-        const int blocks = domain.blocks_along(axis, level);
-        key.at[axis] += step[axis];
-        if (key.at[axis] >= 0 && key.at[axis] < blocks) {
-            continue;
-        }
-        if (domain.boundaries[axis][0] == Boundary::periodic) {
-            key.at[axis] -= step[axis] * blocks;
-        } else if (domain.sphere && seams && crossed < 0) {
-            crossed = axis;
-        } else {
-            return std::nullopt;
-        }
-    }
-    if (crossed < 0) {
-        return key;
-    }
-    const Seam seam = Seam::of(key.panel, crossed, step[crossed] > 0 ? 1 : 0);
-    const int last = domain.blocks_along(0, level) - 1;
-    Key beyond{seam.panel};
-    beyond.at[seam.axis] = seam.side * last;
-    beyond.at[1 - seam.axis] = seam.reversed ? last - key.at[1 - crossed] : key.at[1 - crossed];
-    return beyond;
-}
-
-std::optional<Key> beyond_seam(const Domain& domain, int level, const Key& key, int edge) {
-    Int3 step{};
-    step[edge / 2] = 2 * (edge % 2) - 1;
-    const auto place = neighbour(domain, level, key, step, true);
-    return place && place->panel != key.panel ? place : std::nullopt;
-}
-
-std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile,
-                            bool seams) {
-    Key own = key;
-    Int3 step{};
-    unroll<3>([&](int axis) {
-        const int half = std::clamp(tile[axis], 0, 1);
-        own.at[axis] = 2 * key.at[axis] + half;
-        step[axis] = tile[axis] - half;
-    });
-    return neighbour(domain, level + 1, own, step, seams);
-}
-
 std::vector<std::string> Hierarchy::all_names() const {
     std::vector<std::string> all = names;
     all.insert(all.end(), derived_names.begin(), derived_names.end());
@@ -254,11 +158,29 @@ void Hierarchy::each_leaf(const std::function<void(const Leaf&)>& visit) const {
 
 std::vector<double> Hierarchy::totals() const {
     std::vector<long double> sums(names.size());
-    each_leaf([&](const Leaf& leaf) {
-        for (std::size_t field = 0; field < sums.size(); ++field) {
-            sums[field] += leaf.volume * leaf.fields[field];
+    const Cuboid half = Cuboid::cube(domain.dimensions, 0, domain.block / 2);
+    std::vector<int> places(half.cells());
+    std::vector<double> volumes(half.cells());
+    for (int index = 0; index < half.cells(); ++index) {
+        places[index] = domain.interior().index(half.cell(index));
+    }
+    for (const auto& [level, block, corner] : leaf_tiles()) {
+        const Key& key = levels[level].blocks[block];
+        std::ranges::fill(volumes, domain.volume(level, key, corner));
+        for (int index = 0; index < half.cells() && domain.sphere; ++index) {
+            volumes[index] = domain.volume(
+                level, key, {corner[0] + half.cell(index)[0], corner[1] + half.cell(index)[1], 0});
         }
-    });
+        const double* first = levels[level].values[block] + domain.interior().index(corner);
+        for (long double& total : sums) {
+            long double sum = 0;
+            for (int index = 0; index < half.cells(); ++index) {
+                sum += volumes[index] * first[places[index]];
+            }
+            total += sum;
+            first += domain.block_cells();
+        }
+    }
     return {sums.begin(), sums.end()};
 }
 

@@ -1,50 +1,15 @@
 #pragma once
 
-#include <telar/geometry/lattice.hpp>
+#include <telar/geometry/blocks.hpp>
 
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace telar::amr {
-
-/// The keys of one level's blocks.
-class BlockSet {
-public:
-    /// The key's index, or −1.
-    int find(const Key& key) const;
-    void insert(const Key& key);
-    /// Along the Morton curve, panel by panel.
-    void sort();
-
-    std::size_t size() const { return keys_.size(); }
-    const Key& operator[](std::size_t index) const { return keys_[index]; }
-    auto begin() const { return keys_.begin(); }
-    auto end() const { return keys_.end(); }
-    bool operator==(const BlockSet& other) const { return keys_ == other.keys_; }
-
-private:
-    std::size_t place(const Key& key) const;
-    void index(std::size_t places);
-
-    std::vector<Key> keys_;
-    std::vector<int> table_ = std::vector<int>(16, -1);
-};
-
-/// The place one step away, of −1, 0 or 1 along each axis, unless that leaves the domain. With
-/// `seams` it may be on another panel.
-std::optional<Key> neighbour(const Domain& domain, int level, Key key, const Int3& step,
-                             bool seams = false);
-
-/// The place on the next panel, if the block lies at that edge of its own: −α, +α, −β or +β.
-std::optional<Key> beyond_seam(const Domain& domain, int level, const Key& key, int edge);
-/// The place on the next level of a tile that is the block's own (0, 1) or touches it (−1, 2).
-std::optional<Key> child_at(const Domain& domain, int level, const Key& key, const Int3& tile,
-                            bool seams = false);
 
 /// What a run knows besides its cells.
 struct Progress {

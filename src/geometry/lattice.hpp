@@ -38,6 +38,17 @@ struct Cuboid {
     TELAR_PORTABLE constexpr int index(const Int3& cell) const {
         return cell[0] - low[0] + size(0) * (cell[1] - low[1] + size(1) * (cell[2] - low[2]));
     }
+    /// Calls `visit(cell, index)`, in order.
+    void each(const auto& visit) const {
+        int index = 0;
+        for (int z = low[2]; z < high[2]; ++z) {
+            for (int y = low[1]; y < high[1]; ++y) {
+                for (int x = low[0]; x < high[0]; ++x) {
+                    visit(Int3{x, y, z}, index++);
+                }
+            }
+        }
+    }
     /// The least cuboid that holds both.
     TELAR_PORTABLE constexpr Cuboid with(const Cuboid& other) const {
         Cuboid both;
@@ -71,7 +82,10 @@ struct Key {
     int panel = 0;
     Int3 at{};
 
-    bool operator==(const Key&) const = default;
+    bool operator==(const Key& other) const { // comparing the arrays would call memcmp
+        return ((panel ^ other.panel) | (at[0] ^ other.at[0]) | (at[1] ^ other.at[1]) |
+                (at[2] ^ other.at[2])) == 0;
+    }
     Key parent() const { return {panel, {at[0] >> 1, at[1] >> 1, at[2] >> 1}}; }
     /// Bit a of the tile is its half along axis a.
     Key child(int tile) const {

@@ -25,9 +25,8 @@ std::shared_ptr<Array> new_array(const Layout& layout) {
 }
 
 /// Whoever else holds the array keeps its packs.
-Array spend(
-    std::shared_ptr<Array> array) { // NOLINT(performance-unnecessary-value-param): it ends here
-    return {array ? array->packs : std::vector<Lease>{}, true};
+std::vector<Lease> spend(std::shared_ptr<Array>& array) {
+    return array ? std::exchange(array, nullptr)->packs : std::vector<Lease>{};
 }
 
 } // namespace
@@ -142,14 +141,15 @@ Order Levels::order(int level, double time, int halo, bool corners) const {
     return {.plan = method.plan, .level = level, .halo = halo, .corners = corners, .time = time};
 }
 
-void Levels::launch(const Links& links, Order order, Array& near, const Terms& parents,
+void Levels::launch(const Links& links, Order order, std::vector<Lease> near, const Terms& parents,
                     const std::function<void(const Launch&, int)>& submit, const Terms& earlier,
                     Blend* own) {
     std::vector<Tile<double>> read;
-    std::vector<int> readers(near.spent ? near.packs.size() : 0);
+    // Parents are read again and again. What other ranks get of `near` lives for this launch only.
+    Array once{std::move(near)};
+    std::vector<int> readers(once.packs.size());
     for (const Links::Run& run : links.runs) {
-        for (const Links::Source& source :
-             std::span(run.near).first(near.spent ? run.near.size() : 0)) {
+        for (const Links::Source& source : run.near) {
             ++readers[source.pack];
         }
     }
@@ -170,7 +170,7 @@ void Levels::launch(const Links& links, Order order, Array& near, const Terms& p
             return made;
         };
         read.clear();
-        add(near, run.near);
+        add(once, run.near);
         order.parents = blend(parents, run.parents);
         if (own) {
             *own = blend(earlier, std::array{Links::Source{run.pack, nullptr}});
@@ -179,8 +179,11 @@ void Levels::launch(const Links& links, Order order, Array& near, const Terms& p
         order.slots = run.slots;
         submit({runtime, grain.hints(order.level), order, table, read}, run.pack);
         for (const Links::Source& source : run.near) {
-            if (near.spent && --readers[source.pack] == 0) {
-                near.packs[source.pack].reset();
+            if (--readers[source.pack] == 0) {
+                once.packs[source.pack].reset();
+                std::erase_if(once.mirrors, [&](const auto& mirror) {
+                    return mirror.first->pack == source.pack;
+                });
             }
         }
     }
@@ -206,8 +209,7 @@ void Levels::step(int level, const Moment& moment) {
     const bool hancock = method.plan.hancock();
     // Then nothing needs the old cells after this step, so the new ones take their place.
     const bool replaces = hancock && level == finest();
-    Array old = replaces ? spend(std::move(own.now)) : Array{};
-    own.stages = {own.now};
+    own.stages = {std::move(own.now)};
     for (int index = 0; index < tableau.stages(); ++index) {
         own.now = new_array(*own.layout);
         Stage stage{.step = moment.step,
@@ -222,7 +224,8 @@ void Levels::step(int level, const Moment& moment) {
             *own.links,
             order(level, moment.time + tableau.time(index) * moment.step, method.plan.halo,
                   hancock || model.mixed),
-            replaces ? old : *own.stages.back(), parents_at(level, index, moment.theta),
+            replaces ? spend(own.stages[0]) : own.stages.back()->packs,
+            parents_at(level, index, moment.theta),
             [&](const Launch& task, int pack) {
                 stage.has_ledger = own.ledgers[pack]->columns() > 1;
                 (hancock ? model.hancock : model.stage)(task, stage, *this->pack(level, pack),
@@ -241,11 +244,10 @@ void Levels::synchronise(int level, double time, bool refluxes, const Verdict& v
     Level& parent = all[level];
     const Level& child = all[level + 1];
     const bool points = method.plan.points();
-    launch(*child.links, order(level + 1, time, points ? method.plan.halo : 0, true), *child.now,
-           parents_at(level + 1, 0, 1),
+    launch(*child.links, order(level + 1, time, points ? method.plan.halo : 0, true),
+           child.now->packs, parents_at(level + 1, 0, 1),
            [&](const Launch& task, int pack) { model.digest(task, *child.digests[pack]); });
-    Array digests{child.digests};
-    launch(*parent.family, order(level, time, 0, false), digests, {},
+    launch(*parent.family, order(level, time, 0, false), child.digests, {},
            [&](const Launch& task, int pack) {
                model.synchronise(task, refluxes && !points, verdict, *this->pack(level, pack),
                                  *parent.ledgers[pack], note(level, pack));
@@ -260,7 +262,7 @@ void Levels::tag(int level, double time, double theta, const Tagging& tagging) {
     const int halo =
         tagging.criterion == Criterion::detail ? method.detail_halo() : method.plan.halo;
     own.tags.clear();
-    launch(*own.links, order(level, time, halo, compares || model.mixed), *own.now,
+    launch(*own.links, order(level, time, halo, compares || model.mixed), own.now->packs,
            parents_at(level, 0, theta), [&](const Launch& task, int) {
                model.tag(task, tagging,
                          own.tags.emplace_back(runtime, task.order.slots, 1, task.links.owner()));
@@ -270,11 +272,10 @@ void Levels::tag(int level, double time, double theta, const Tagging& tagging) {
 void Levels::remap(int level, Level former, double time, const Verdict& verdict) {
     const Level& own = all[level];
     const Layout none;
-    Array old = spend(std::move(former.now));
     const auto links =
         link_former(runtime, method, level, *own.layout, former.layout ? *former.layout : none,
                     level > 0 ? all[level - 1].layout.get() : nullptr);
-    launch(*links, order(level, time, 0, true), old, parents_at(level, 0, 1),
+    launch(*links, order(level, time, 0, true), spend(former.now), parents_at(level, 0, 1),
            [&](const Launch& task, int pack) {
                model.remap(task, verdict, *this->pack(level, pack), note(level, pack));
            });

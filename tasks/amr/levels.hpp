@@ -9,8 +9,6 @@ namespace telar::amr {
 /// The cells of a level, at one stage.
 struct Array {
     std::vector<Lease> packs;
-    bool spent =
-        false; ///< The next tasks to read it are the last, and let go of each pack as they can.
     /// What other ranks have been sent, in packs of their own.
     std::map<std::shared_ptr<const Links::Import>, Lease> mirrors{};
 };
@@ -79,8 +77,9 @@ private:
     const Tile<Note>& note(int level, int pack);
     Order order(int level, double time, int halo, bool corners) const;
     Terms parents_at(int level, int stage, double theta) const;
-    /// Calls `submit(launch, pack)` for each run. `own` gets the blend of `earlier`.
-    void launch(const Links& links, Order order, Array& near, const Terms& parents,
+    /// Calls `submit(launch, pack)` for each run. `own` gets the blend of `earlier`. It lets go of
+    /// each pack of `near` after its last reader.
+    void launch(const Links& links, Order order, std::vector<Lease> near, const Terms& parents,
                 const std::function<void(const Launch&, int)>& submit, const Terms& earlier = {},
                 Blend* own = nullptr);
 

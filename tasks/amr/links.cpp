@@ -76,12 +76,11 @@ public:
         const Cuboid steps = cube(-1, 2);
         const Cuboid padded = cube(-reach, domain_.block + reach);
         window[Window::gaps] = 0;
-        for (int index = 0; index < steps.cells(); ++index) {
-            const Int3 step = steps.cell(index);
+        steps.each([&](const Int3& step, int index) {
             const int found = link(0, neighbour(domain_, level_, key, step), part(padded, step));
             window[Window::siblings + index] = found;
             window[Window::gaps] |= found == missing ? 1 << index : 0;
-        }
+        });
     }
 
     void link_parents(const Key& key, int reach, int* window) {
@@ -120,7 +119,9 @@ private:
         std::map<Int3, std::shared_ptr<const Links::Import>> imports;
         for (const auto& [which, boxes] : needs_) {
             Links::Import import{
-                {runtime_, boxes.size(), 1, layouts_[which[0]]->packs[which[1]].owner}, 0};
+                {runtime_, boxes.size(), 1, layouts_[which[0]]->packs[which[1]].owner},
+                0,
+                which[1]};
             const auto host = import.slices.write();
             for (std::size_t index = 0; const auto& [slot, box] : boxes) {
                 if (host.data) {
@@ -211,8 +212,7 @@ std::shared_ptr<const Links> link_children(Runtime& runtime, const Method& metho
     return linker.build(
         layout, Family::children + tiles.cells(), tiles.cells(), [&](const Key& key, int* row) {
             bool touched = false;
-            for (int index = 0; index < tiles.cells(); ++index) {
-                const Int3 tile = tiles.cell(index);
+            tiles.each([&](const Int3& tile, int index) {
                 const auto beyond =
                     std::ranges::count_if(tile, [](int at) { return at < 0 || at > 1; });
                 if (beyond <= (method.plan.points() ? 0 : 1)) {
@@ -220,7 +220,7 @@ std::shared_ptr<const Links> link_children(Runtime& runtime, const Method& metho
                         linker.link(0, child_at(domain, level, key, tile), std::nullopt);
                     touched = touched || row[Family::children + index] >= 0;
                 }
-            }
+            });
             return touched;
         });
 }

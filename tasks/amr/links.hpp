@@ -12,6 +12,7 @@ struct Links {
     struct Import {
         Tile<Slice> slices;
         std::size_t numbers;
+        int pack;
     };
     struct Source {
         int pack;

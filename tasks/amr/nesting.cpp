@@ -9,8 +9,10 @@ namespace {
 
 void each_tile(const Domain& domain, int level, const Key& key, unsigned long long tiles,
                const auto& visit) {
+    const Int3 first = Family::tiles(domain.dimensions).low;
     for (; tiles != 0; tiles &= tiles - 1) {
-        const Int3 tile = Family::tiles(domain.dimensions).cell(std::countr_zero(tiles));
+        const int bit = std::countr_zero(tiles);
+        const Int3 tile{first[0] + bit % 4, first[1] + bit / 4 % 4, first[2] + bit / 16};
         if (const auto child = child_at(domain, level, key, tile, true)) {
             visit(*child);
         }
@@ -46,9 +48,7 @@ void add_boxes(const BlockSet& tagged, double efficiency, BlockSet& wished) {
     }
     for (const auto& [panel, places] : panels) {
         for (const Cuboid& box : cluster(places, efficiency)) {
-            for (int index = 0; index < box.cells(); ++index) {
-                wished.insert({panel, box.cell(index)});
-            }
+            box.each([&, own = panel](const Int3& at, int) { wished.insert({own, at}); });
         }
     }
 }
@@ -78,11 +78,11 @@ void add_surroundings(const Domain& domain, int level, const BlockSet& fine, Blo
     }
     const Cuboid steps = Cuboid::cube(domain.dimensions, -1, 2);
     for (const Key& key : parents) {
-        for (int index = 0; index < steps.cells(); ++index) {
-            if (const auto next = neighbour(domain, level - 1, key, steps.cell(index), true)) {
+        steps.each([&](const Int3& step, int) {
+            if (const auto next = neighbour(domain, level - 1, key, step, true)) {
                 coarse.insert(*next);
             }
-        }
+        });
     }
 }
 

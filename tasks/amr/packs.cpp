@@ -9,12 +9,11 @@ Pool::Pool(Runtime& runtime, const Grain& grain, const Method& method)
     const Domain& domain = plan.domain;
     const double base = domain.base_cells() /
                         static_cast<double>(grain.ranks * std::max<std::size_t>(grain.gpus, 1));
-    double cells = 1 << 16;
+    double cells = grain.cpus > 2 ? 1 << 15 : 1 << 16;
     if (grain.gpus > 0) {
         const double card = static_cast<double>(grain.card_bytes) / 100 / (8.0 * plan.fields);
         cells = std::min(
-            plan.refined ? std::max<double>(base, 1 << (15 + 2 * domain.dimensions + 2)) : base,
-            card);
+            plan.refined ? std::max<double>(base, 1 << (16 + 2 * domain.dimensions)) : base, card);
     }
     cells = std::min(cells, std::ldexp(base, domain.dimensions * method.options.levels));
     cells = method.options.pack_cells > 0 ? static_cast<double>(method.options.pack_cells) : cells;
@@ -27,7 +26,7 @@ Pool::Pool(Runtime& runtime, const Grain& grain, const Method& method)
 
 std::shared_ptr<const Layout> Pool::lay_out(BlockSet blocks) const {
     auto layout = std::make_shared<Layout>();
-    const std::size_t pieces = grain_.cpus == 1 ? 1 : 4 * grain_.cpus;
+    const std::size_t pieces = grain_.cpus == 1 ? 1 : 2 * grain_.cpus;
     for (std::size_t rank = 0; rank < grain_.ranks; ++rank) {
         const std::size_t first = blocks.size() * rank / grain_.ranks;
         const std::size_t count = blocks.size() * (rank + 1) / grain_.ranks - first;

@@ -79,7 +79,8 @@ Sampler::Sampler(Levels& levels, const Problem& problem) : levels_(levels), prob
 }
 
 void Sampler::Extent::add(const Extent& other) {
-    *this = {std::min(low, other.low), std::max(high, other.high), total + other.total};
+    *this = {std::min(low, other.low), std::max(high, other.high), total + other.total,
+             size + other.size};
 }
 
 Sampler::Extents Sampler::fill_block(int level, const Key& key, double* cells) const {
@@ -107,9 +108,8 @@ Sampler::Extents Sampler::fill_block(int level, const Key& key, double* cells) c
                     opens ? first[field] : own[place] + node.second * (other[field] - first[field]);
             }
         }
-        const double volume = domain.volume(level, key, cell);
         for (int field = 0; field < fields; ++field, own += block.cells()) {
-            extents[field].add({*own, *own, *own * volume});
+            extents[field].add({*own, *own});
         }
     }
     return extents;
@@ -126,28 +126,45 @@ void Sampler::fill(int level) {
     });
 }
 
-Sampler::Extents Sampler::of_all_ranks() const {
+Sampler::Extents Sampler::of_all_ranks(const Extents& own) const {
     Extents all{};
     for (const std::string& bytes :
-         levels_.runtime.gather({reinterpret_cast<const char*>(&extents_), sizeof extents_})) {
-        Extents own;
-        std::memcpy(&own, bytes.data(), sizeof own);
+         levels_.runtime.gather({reinterpret_cast<const char*>(&own), sizeof own})) {
+        Extents other;
+        std::memcpy(&other, bytes.data(), sizeof other);
         for (int field = 0; field < most_fields; ++field) {
-            all[field].add(own[field]);
+            all[field].add(other[field]);
         }
     }
     return all;
 }
 
-std::vector<double> Sampler::totals() const {
-    const Extents all = of_all_ranks();
-    std::vector<double> totals(levels_.method.plan.fields);
-    std::ranges::transform(std::span(all).first(totals.size()), totals.begin(), &Extent::total);
+Sampler::Totals Sampler::base_totals() const {
+    const Plan& plan = levels_.method.plan;
+    const auto cells = static_cast<std::size_t>(plan.domain.block_cells());
+    Extents own{};
+    for (int index = 0; const Layout::Pack& pack : levels_.all[0].layout->packs) {
+        const auto host = levels_.pack(0, index++)->read(pack.owner);
+        for (int row = 0; row < pack.count * plan.fields && host.data; ++row) {
+            Extent sum;
+            for (const double value : std::span(&host[row * cells], cells)) {
+                sum.total += value;
+                sum.size += std::abs(value);
+            }
+            own[row % plan.fields].add(sum);
+        }
+    }
+    Totals totals;
+    for (const Extents all = of_all_ranks(own);
+         const Extent& extent : std::span(all).first(plan.fields)) {
+        totals.sums.push_back(extent.total);
+        totals.sizes.push_back(extent.size);
+    }
     return totals;
 }
 
 std::vector<double> Sampler::scales() const {
-    const Extents all = of_all_ranks();
+    const Extents all = of_all_ranks(extents_);
     std::vector<double> scales(levels_.method.plan.fields);
     std::ranges::transform(
         std::span(all).first(scales.size()), scales.begin(), [](const Extent& extent) {

@@ -16,23 +16,27 @@ public:
     Sampler(Levels& levels, const Problem& problem);
 
     void fill(int level);
-    // Collective, and of all that has been filled.
-    std::vector<double> totals() const;
-    /// Each field's range; if it is constant, its size.
+    // These are collective.
+    struct Totals {
+        std::vector<double> sums, sizes;
+    };
+    /// Of the values on level 0, and of their magnitudes.
+    Totals base_totals() const;
+    /// Each field's range in all that has been filled; if it is constant, its size.
     std::vector<double> scales() const;
 
 private:
     struct Extent {
         double low = std::numeric_limits<double>::infinity();
         double high = -low;
-        double total = 0;
+        double total = 0, size = 0;
 
         void add(const Extent& other);
     };
     using Extents = std::array<Extent, most_fields>;
 
     Extents fill_block(int level, const Key& key, double* cells) const;
-    Extents of_all_ranks() const;
+    Extents of_all_ranks(const Extents& own) const;
 
     Levels& levels_;
     const Problem& problem_;

@@ -53,7 +53,7 @@ void add_derived(const Model& model, Hierarchy& hierarchy) {
 Simulation::Simulation(Runtime& runtime, const Problem& problem, const Options& options)
     : levels_(std::make_unique<Levels>(runtime, problem.model,
                                        Method(problem.model, problem.domain, options))),
-      base_totals_(begin(*levels_, problem, progress_)) {
+      missed_(begin(*levels_, problem, progress_)) {
     progress_.step = check_state("the initial data");
 }
 

@@ -39,8 +39,8 @@ public:
     double threshold() const;
     /// By level.
     std::vector<std::size_t> blocks() const;
-    /// Each field's integral as level 0 alone saw it at the start; none after a restart.
-    const std::vector<double>& base_totals() const { return base_totals_; }
+    /// By what share refining the initial data changed each field's total; none if it cannot have.
+    const std::vector<double>& missed() const { return missed_; }
     /// The most that the packs of all ranks have held.
     std::size_t bytes() const;
     /// The host's part of regridding.
@@ -53,7 +53,7 @@ private:
 
     std::unique_ptr<Levels> levels_;
     Progress progress_;
-    std::vector<double> base_totals_;
+    std::vector<double> missed_;
     unsigned attempt_ = 0;
     double regrid_seconds_ = 0;
 };

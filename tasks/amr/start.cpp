@@ -115,11 +115,17 @@ std::vector<double> begin(Levels& levels, const Problem& problem, Progress& prog
         }
     });
     restrict_all(levels);
-    std::vector<double> totals = sampler.totals();
+    const bool compares = levels.method.options.levels > 0 && !problem.grid_level;
+    std::vector<double> missed = compares ? sampler.base_totals().sums : std::vector<double>{};
     progress.scales = sampler.scales();
     settle(levels, progress, problem.grid_level ? nullptr : &sampler);
     restrict_all(levels);
-    return totals;
+    const Sampler::Totals refined = compares ? sampler.base_totals() : Sampler::Totals{};
+    for (std::size_t field = 0; field < missed.size(); ++field) {
+        const double gap = std::abs(missed[field] - refined.sums[field]);
+        missed[field] = gap > 0 ? gap / refined.sizes[field] : 0;
+    }
+    return missed;
 }
 
 void resume(Levels& levels, const Hierarchy& saved, Progress& progress) {

@@ -6,8 +6,8 @@
 
 namespace telar::amr {
 
-/// Refines until the mesh settles. It sets the scales and the threshold, and returns the fields'
-/// integrals on the first level that it evaluated.
+/// Refines until the mesh settles. It sets the scales and the threshold, and returns
+/// `Simulation::missed`.
 std::vector<double> begin(Levels& levels, const Problem& problem, Progress& progress);
 
 /// Takes the cells of a hierarchy, as far as there are to be levels. If that number is another

@@ -93,8 +93,8 @@ TEST_SUITE("graphs") {
         CHECK(compare([&](int cells) { return sphere_ripple(cells, 1, corner); }, {.levels = 1},
                       0.1, bench::sphere_wave_height(corner, 0.1), 1) < 1e-4);
         CHECK(compare([](int cells) { return swirl(cells, true); },
-                      {.levels = 2, .criterion = Criterion::richardson}, 0.2, bench::swirled(0.2),
-                      1) < 1e-3);
+                      {.levels = 2, .criterion = Criterion::richardson, .threshold = 1e-7}, 0.2,
+                      bench::swirled(0.2), 1) < 1e-3);
     }
 
     TEST_CASE("a run that goes on from a snapshot has the same bits") {
@@ -131,6 +131,13 @@ TEST_CASE("totals hold to 1e-13 over 1000 steps with regridding") {
     CHECK(drift(totals, run.snapshot().totals()) < 1e-13);
 }
 
+TEST_CASE("a run says what level 0 missed of the initial data") {
+    Runtime runtime;
+    CHECK(Simulation(runtime, blast(1, 8), {.levels = 3}).missed()[2] ==
+          doctest::Approx(1 - 0.0625 * std::exp(-2.44140625) / 0.0177245385).epsilon(1e-3));
+    CHECK(Simulation(runtime, blast(1, 64), {.levels = 3}).missed()[2] < 1e-6);
+}
+
 TEST_CASE("levels vanish when their feature has left") {
     Runtime runtime;
     Problem problem = pulse(1, 64, {1, 0, 0});
@@ -157,7 +164,7 @@ TEST_CASE("random patches keep a constant constant, and walls keep a gas in") {
                         .criterion = Criterion::none,
                         .poison = true};
         for (int count = 0; count < 3; ++count) {
-            const Point low{uniform(), uniform(), uniform()};
+            const Point low{0.75 * uniform(), 0.75 * uniform(), 0.75 * uniform()};
             options.regions.push_back(
                 {low, {low[0] + 0.1, low[1] + 0.1, low[2] + 0.1}, 1 + count % 2});
         }
