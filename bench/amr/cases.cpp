@@ -179,8 +179,7 @@ std::vector<Case> amr_cases() {
         {"amr/blast-32", "Sedov's blast on 32³ cells", sedov(3, 32, {})},
         {"amr/blast-64", "The same on 64³", sedov(3, 64, {})},
         {"amr/blast-levels", "The same on 32³ with one level", sedov(3, 32, {.levels = 1})},
-        {"amr/swirl", "The swirl, at order 6",
-         vortex(112, {.scheme = Scheme::centred, .order = 6})},
+        {"amr/swirl", "The swirl, at order 6", vortex(96, {.scheme = Scheme::centred, .order = 6})},
         {"amr/swirl-levels", "The swirl, conservative, on three levels", vortex(64, {.levels = 2})},
         {"amr/pulse", "A narrow pulse on 1024² cells", drifting(1024, {})},
         {"amr/pulse-levels", "The same on 64² with four levels", drifting(64, {.levels = 4})},
@@ -189,12 +188,13 @@ std::vector<Case> amr_cases() {
     for (int levels = 1; levels <= 4; ++levels) {
         for (const double efficiency : {0.1, 0.7, 0.95, 1.0}) {
             const Clustering clustering = efficiency < 1 ? Clustering::global : Clustering::tiles;
-            cases.push_back(
-                {fmt::format("thesis/amr-{}+{}-{}", 512 >> levels, levels,
-                             efficiency < 1 ? fmt::format("{}", efficiency) : "tiles"),
-                 "The same with levels",
-                 globe(512 >> levels,
-                       {.levels = levels, .clustering = clustering, .efficiency = efficiency})});
+            cases.push_back({fmt::format("thesis/amr-{}+{}-{}", 512 >> levels, levels,
+                                         efficiency < 1 ? fmt::format("{}", efficiency) : "tiles"),
+                             "The same with levels",
+                             globe(512 >> levels, {.levels = levels,
+                                                   .block = 16,
+                                                   .clustering = clustering,
+                                                   .efficiency = efficiency})});
         }
     }
     return cases;

@@ -71,9 +71,11 @@ int choose_block(const Domain& domain, const Options& options) {
     const auto divides = [&](int cells) { return cells % block == 0; };
     const std::span cells = std::span(domain.cells).first(domain.dimensions);
     if (block == 0) {
-        block = options.levels > 0 ? 16 : most;
+        const int refined = domain.dimensions == 2 ? 32 : 16;
+        const int few = options.levels > 0 ? 2 : 4;
+        block = options.levels > 0 ? refined : most;
         while (block > least && (!std::ranges::all_of(cells, divides) ||
-                                 (block > 16 && std::ranges::max(cells) < 4 * block))) {
+                                 (block > 16 && std::ranges::max(cells) < few * block))) {
             block /= 2;
         }
     }

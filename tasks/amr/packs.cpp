@@ -12,8 +12,7 @@ Pool::Pool(Runtime& runtime, const Grain& grain, const Method& method)
     double cells = grain.cpus > 2 ? 1 << 15 : 1 << 16;
     if (grain.gpus > 0) {
         const double card = static_cast<double>(grain.card_bytes) / 100 / (8.0 * plan.fields);
-        cells = std::min(
-            plan.refined ? std::max<double>(base, 1 << (16 + 2 * domain.dimensions)) : base, card);
+        cells = std::min(plan.refined ? 1 << (16 + 2 * domain.dimensions) : base, card);
     }
     cells = std::min(cells, std::ldexp(base, domain.dimensions * method.options.levels));
     cells = method.options.pack_cells > 0 ? static_cast<double>(method.options.pack_cells) : cells;

@@ -62,7 +62,7 @@ Problem kelvin_helmholtz(int dimensions, int cells, double gamma) {
                std::exp(-400 * distance * distance);
         w.back() = 2.5;
     };
-    return {euler(dimensions, gamma), unit_box(cells, Boundary::periodic), initial};
+    return {euler(dimensions, gamma), unit_box(cells, Boundary::periodic), initial, {1, 1, 1}};
 }
 
 } // namespace telar::amr

@@ -201,7 +201,7 @@ TEST_CASE("a fully refined hierarchy is the uniform fine run") {
 
 TEST_CASE("mirrored data keep a mirrored mesh, which a steady front does not make flicker") {
     Runtime runtime;
-    Simulation run(runtime, ripple(2, 64), {.levels = 2, .threshold = 1e-4});
+    Simulation run(runtime, ripple(2, 64), {.levels = 2, .block = 16, .threshold = 1e-4});
     for (int step = 0; step < 16; ++step) {
         run.step(1);
         const BlockSet blocks = run.snapshot().levels.at(2).blocks;
