@@ -79,7 +79,7 @@ void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int 
                        double until) {
     const amr::Model& model = scenario.problem.model;
     until_ = until;
-    refuse_if(every_ && !(*every_ * most_outputs >= until && *every_ > 0 && std::isfinite(*every_)),
+    refuse_if(every_ && (!std::isfinite(*every_) || *every_ <= 0 || *every_ * most_outputs < until),
               "--every must be above 0, and give at most 99,999 outputs");
     refuse_if(!probe_words_.empty() && history_file_.empty(),
               "--probe needs a --history to write to");

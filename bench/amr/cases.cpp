@@ -113,7 +113,7 @@ auto burst(int cells, int card_cells, const Options& options) {
     };
 }
 
-auto sedov(int dimensions, int cells, Options options) {
+auto sedov(int dimensions, int cells, const Options& options) {
     return [=](Runtime& runtime, const Settings& settings) {
         return evolve(runtime, settings,
                       {blast(dimensions, scaled(cells, dimensions, settings)), options, 0.05,
@@ -121,7 +121,7 @@ auto sedov(int dimensions, int cells, Options options) {
     };
 }
 
-auto vortex(int cells, Options options) {
+auto vortex(int cells, const Options& options) {
     return [=](Runtime& runtime, const Settings& settings) {
         const bool points = options.scheme == Scheme::centred;
         return evolve(runtime, settings,
@@ -130,7 +130,7 @@ auto vortex(int cells, Options options) {
     };
 }
 
-auto drifting(int cells, Options options) {
+auto drifting(int cells, const Options& options) {
     return [=](Runtime& runtime, const Settings& settings) {
         const Problem problem =
             pulse(2, scaled(cells, 2, settings), {1, 0.5, 0}, {{0.25, 0.3, 0}, 0.02});
@@ -147,7 +147,7 @@ auto drifting(int cells, Options options) {
 }
 
 /// The error is the greatest of any cell.
-auto globe(int cells, Options options) {
+auto globe(int cells, const Options& options) {
     return [=](Runtime& runtime, const Settings& settings) {
         const Bump bump{{1, 0, 0}, 0.1};
         return evolve(runtime, settings,

@@ -115,7 +115,8 @@ private:
         const Cuboid plane = site.interior().along(Axis, 0, 1);
         const double* fine =
             digest + (plan.tile_numbers() + (2 * Axis + 1 - end) * S::fields * face.cells());
-        const double* coarse = ledger + (3 * Axis + tile[Axis] + end) * plan.face_numbers();
+        const double* coarse =
+            ledger + std::ptrdiff_t{plan.face_numbers()} * (3 * Axis + tile[Axis] + end);
         const double factor = (1 - 2 * end) / plan.domain.spacing(Axis, site.work.order.level);
         S::Loops::each(face, [=](const Int3& cell) {
             const int here = plane.index(moved(

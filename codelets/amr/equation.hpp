@@ -15,9 +15,13 @@ template <class Eq, class V>
 using State = std::array<V, fields_of<Eq>>;
 
 template <class Eq>
+using Factors =
+    decltype(std::declval<Eq>().factors(0, 0.0, 0.0)); // NOLINT(*-static-accessed-through-instance)
+
+template <class Eq>
 inline constexpr int factors_of = [] {
-    if constexpr (requires(const Eq& eq) { eq.factors(0, 0.0, 0.0); }) {
-        return std::tuple_size_v<decltype(std::declval<Eq>().factors(0, 0.0, 0.0))>;
+    if constexpr (requires { typename Factors<Eq>; }) {
+        return std::tuple_size_v<Factors<Eq>>;
     } else {
         return 0;
     }

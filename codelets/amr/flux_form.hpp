@@ -32,7 +32,8 @@ TELAR_APART void book_fluxes(const S site, const Stage& stage, double* digest, d
         if (site.sibling(face / 2, face % 2) != missing) {
             continue;
         }
-        const double* from = planes + (3 * (face / 2) + 2 * (face % 2)) * plan.face_numbers();
+        const double* from =
+            planes + std::ptrdiff_t{plan.face_numbers()} * (3 * (face / 2) + 2 * (face % 2));
         double* to = digest + (plan.tile_numbers() + face * coarse.cells());
         S::Loops::each(coarse, [=, opens = stage.opens_digest](const Int3& at) {
             double sum = 0;
@@ -120,6 +121,22 @@ struct FluxStep {
         } else {
             begin_stage(site, stage, result);
         }
+        sweep_all(site, room, stage, split, sweep);
+        if (Hancock && stage.reversed) {
+            apply_source(site, site.interior(), result, stage.step);
+        }
+        if (sweep.records) {
+            book_fluxes(site, stage, &digests(site.work.order.level > 0 ? site.slot : 0, 0),
+                        &ledgers(stage.has_ledger ? site.slot : 0, 0));
+        }
+        inspect(site, result, stage.verdict, note.data);
+    }
+
+private:
+    template <class S>
+    TELAR_PORTABLE static void sweep_all(const S& site, double* room, const Stage& stage,
+                                         bool split, Sweep sweep) {
+        const Cells<> result = sweep.target;
         for (int turn = 0; turn < S::dimensions; ++turn) {
             unroll<S::dimensions>([&](auto axis) {
                 if (axis != (split && stage.reversed ? S::dimensions - 1 - turn : turn)) {
@@ -132,17 +149,8 @@ struct FluxStep {
                 sweep.source = sweep.target;
             });
         }
-        if (Hancock && stage.reversed) {
-            apply_source(site, site.interior(), result, stage.step);
-        }
-        if (sweep.records) {
-            book_fluxes(site, stage, &digests(site.work.order.level > 0 ? site.slot : 0, 0),
-                        &ledgers(stage.has_ledger ? site.slot : 0, 0));
-        }
-        inspect(site, result, stage.verdict, note.data);
     }
 
-private:
     template <class S>
     TELAR_PORTABLE static void begin_stage(const S& site, const Stage& stage,
                                            const Cells<>& result) {

@@ -86,8 +86,8 @@ TELAR_PORTABLE U child_offset(const double* at, int stride, int taps, int before
     if (taps < 5 || before < 2 || after < 2) {
         return limited;
     }
-    const U lowest = load<U>(at - 2 * stride);
-    const U highest = load<U>(at + 2 * stride);
+    const U lowest = load<U>(at - stride - stride);
+    const U highest = load<U>(at + stride + stride);
     const U left = lowest + centre - 2 * low;
     const U middle = low + high - 2 * centre;
     const U right = centre + highest - 2 * high;

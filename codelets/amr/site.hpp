@@ -226,7 +226,7 @@ struct Banded {
         using V = simd::Native<double>;
         [[maybe_unused]] const simd::FlushToZero flush;
         const Work<Eq> work{eq, order, links, read, Store::of(order, width<V>)};
-        double* scratch = CoreLoops::workspace<double>(work.store.end + Kernel::template room<Eq>);
+        auto* scratch = CoreLoops::workspace<double>(work.store.end + Kernel::template room<Eq>);
         for (int slot = order.first_slot; slot < order.first_slot + order.slots; ++slot) {
             const Site<Eq, V> site{work, slot, scratch, 0};
             site.begin();

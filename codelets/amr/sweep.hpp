@@ -29,7 +29,7 @@ struct Sheaf {
     /// The lines lie side by side along `across`, in a plane of constant `outer`.
     static constexpr int across = Axis == 0 ? 1 : 0;
     static constexpr int outer = Axis == 2 ? 1 : 2;
-    enum Array { centres, lows, highs, fluxes = lows };
+    enum Array { centres = 0, lows = 1, highs = 2, fluxes = lows };
 
     double* room; ///< At the first line's cell 0.
     Int3 corner;
@@ -233,7 +233,7 @@ TELAR_PORTABLE void sweep_along(const S& site, double* room, const Sweep& sweep)
     constexpr int lanes = width<typename S::V>;
     constexpr int halo = Hancock ? 2 : 3;
     constexpr int abreast = Axis == 0 ? 1 : lanes;
-    const auto whole = [](int count, int unit) { return (count + unit - 1) / unit; };
+    const auto whole = [](int top, int bottom) { return (top + bottom - 1) / bottom; };
     const int length = Axis == 0 ? whole(site.side() + halo + std::max(halo, lanes), lanes) * lanes
                                  : site.side() + 2 * halo;
     const Cuboid& box = sweep.box;
@@ -242,12 +242,12 @@ TELAR_PORTABLE void sweep_along(const S& site, double* room, const Sweep& sweep)
                                      (length * abreast));
     const int lines = whole(units, whole(units, most)) * abreast;
     const int pitch = Axis == 0 ? length : lines;
+    double* origin = room + std::ptrdiff_t{halo} * (Axis == 0 ? 1 : pitch);
     for (int outer = box.low[Lines::outer]; outer < box.high[Lines::outer]; ++outer) {
         for (int first = box.low[Lines::across]; first < box.high[Lines::across]; first += lines) {
             sweep_sheaf<Axis, Hancock>(
                 site,
-                Lines{room + halo * (Axis == 0 ? 1 : pitch),
-                      moved(moved({}, Lines::outer, outer), Lines::across, first),
+                Lines{origin, moved(moved({}, Lines::outer, outer), Lines::across, first),
                       std::min(lines, box.high[Lines::across] - first), pitch},
                 sweep);
         }

@@ -9,8 +9,8 @@ namespace telar::amr {
 
 /// What interpolation from the means of pairs misses in the pair that begins at `at`.
 template <class V>
-TELAR_PORTABLE V pair_detail(const double* at, int stride, bool fifth) {
-    const auto across = [&](int pair) {
+TELAR_PORTABLE V pair_detail(const double* at, std::ptrdiff_t stride, bool fifth) {
+    const auto across = [&](std::ptrdiff_t pair) {
         return (load<V>(at + 2 * pair * stride) + load<V>(at + (2 * pair + 1) * stride)) -
                (load<V>(at - 2 * pair * stride) + load<V>(at - (2 * pair - 1) * stride));
     };
@@ -108,7 +108,8 @@ private:
     }
 
     template <class V>
-    TELAR_PORTABLE static V detail(const double* at, int axis, int stride, int index, bool fifth) {
+    TELAR_PORTABLE static V detail(const double* at, int axis, std::ptrdiff_t stride, int index,
+                                   bool fifth) {
         const V own = pair_detail<V>(at - (index & 1) * stride, stride, fifth);
         if constexpr (width<V> > 1) {
             if (axis == 0) {
