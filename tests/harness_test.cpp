@@ -103,11 +103,10 @@ TEST_SUITE("harness") {
         check("memcheck", "'--source-file=*antenna*'");
         check("memcheck", "'--source-file=*dense*,*tasks/matrix*'");
         check("memcheck", "'--source-file=*tasks/terrain*,*climate*'");
+        const char* rest = "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*,*dense*,"
+                           "*tasks/matrix*,*tasks/terrain*,*climate*,*river*,*tasks/amr*'";
         for (const char* part : {"'--source-file=*gravity*'", "'--source-file=*river*'",
-                                 "'--source-file=*nbody*'", "'--source-file=*tasks/amr*'",
-                                 "'--source-file-exclude=*gravity*,*nbody*,*acoustics*,*antenna*,*"
-                                 "dense*,*tasks/matrix*,"
-                                 "*tasks/terrain*,*climate*,*river*,*tasks/amr*'"}) {
+                                 "'--source-file=*nbody*'", "'--source-file=*tasks/amr*'", rest}) {
             check("memcheck", part);
             check("racecheck", part);
         }

@@ -180,11 +180,13 @@ class AmrRun final : public Command {
                                 {"updates_per_second", updates / seconds},
                                 {"regrid_host_seconds", run.regrid_seconds()},
                                 {"mesh_bytes", run.bytes()}};
-        job.say(fmt::format(
-            "t = {:g} after {}, with {} cells{}; {:.3g} updates in {:.3g} s on {}", progress.time,
-            counted(progress.steps, "step"), fmt::join(cells, " + "),
-            run.options().levels > 0 ? fmt::format(" at threshold {:.2g}", run.threshold()) : "",
-            updates, seconds, job.workers()));
+        job.say(
+            fmt::format("t = {:g} after {}, with {} cells{}; {:.3g} updates in {:.3g} s on {}",
+                        progress.time, counted(progress.steps, "step"), fmt::join(cells, " + "),
+                        run.options().levels > 0 && run.options().criterion != amr::Criterion::none
+                            ? fmt::format(" at threshold {:.2g}", run.threshold())
+                            : "",
+                        updates, seconds, job.workers()));
     }
 
     ProblemOptions problem_;

@@ -66,8 +66,9 @@ std::vector<Cuboid> cluster(std::vector<Int3> places, double efficiency) {
         const Cut cut = std::ranges::max(
             {best_cut(part, box, 0), best_cut(part, box, 1), best_cut(part, box, 2)}, {},
             &Cut::merit);
-        const auto middle = std::partition(
-            part.begin(), part.end(), [&](const Int3& place) { return place[cut.axis] < cut.at; });
+        const auto middle = std::ranges::partition(part, [&](const Int3& place) {
+                                return place[cut.axis] < cut.at;
+                            }).begin();
         open.emplace_back(part.begin(), middle);
         open.emplace_back(middle, part.end());
     }

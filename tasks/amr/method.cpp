@@ -200,7 +200,7 @@ Plan make_plan(const Model& model, const Domain& domain, const Options& options)
 
 } // namespace
 
-Method::Method(const Model& model, Domain domain, const Options& given) : options(given) {
+Method::Method(const Model& model, Domain domain, Options given) : options(std::move(given)) {
     require(options.levels >= 0 && options.levels <= most_levels,
             "levels is {}; it is from 0 to {}", options.levels, most_levels);
     require(options.max_step > 0, "max-step is {}; it is above 0", options.max_step);

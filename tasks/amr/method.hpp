@@ -13,7 +13,7 @@ struct Forecast {
 /// The options, checked, and with all that they leave open decided.
 struct Method {
     /// Throws InputError.
-    Method(const Model& model, Domain domain, const Options& given);
+    Method(const Model& model, Domain domain, Options given);
 
     Options options;
     Plan plan;

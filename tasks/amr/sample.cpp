@@ -38,8 +38,8 @@ void write_blocks(Levels& levels, int level,
     const Layout& layout = *levels.all[level].layout;
     std::vector<std::unique_ptr<Scope>> scopes(layout.packs.size());
     for (int index = 0; auto& scope : scopes) {
-        scope.reset(new Scope(
-            levels.pack(level, index++)->write())); // NOLINT(modernize-make-unique): it cannot move
+        // NOLINTNEXTLINE(modernize-make-unique): a scope cannot move
+        scope.reset(new Scope(levels.pack(level, index++)->write()));
     }
     Crew(levels.runtime)
         .share(layout.blocks.size(), divide_up(4096, levels.method.plan.domain.block_cells()),

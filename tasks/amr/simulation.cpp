@@ -17,6 +17,18 @@ double rate_of(const Note& note, unsigned attempt) {
     return note.rate >> 32 == attempt ? from_leading_bits(static_cast<unsigned>(note.rate)) : 0;
 }
 
+/// How to try a step again. `stable` is the step that the speeds allow if they were too high, or 0.
+/// `guards` says that checked fluxes may cure it.
+void step_back(Progress& next, double step, double stable, bool guards) {
+    if (stable > 0) {
+        next.step = std::max(stable, step / 16);
+    } else if (!guards || next.careful > 0) {
+        next.step = step / 2;
+    }
+    next.careful = guards ? careful_steps : next.careful;
+    ++next.retries;
+}
+
 Options with_block(Options options, int block) {
     if (options.block != 0 && options.block != block) {
         throw InputError(
@@ -142,15 +154,9 @@ void Simulation::step(double until) {
             return;
         }
         levels_->all = before;
-        ++next.retries;
         trouble = bad ? describe(note) : "the speeds grow without bound";
-        const bool guards = bad && levels_->model.has_bounds && levels_->model.flux_form;
-        if (fast) {
-            next.step = std::max(courant / rate, step / 16);
-        } else if (!guards || next.careful > 0) {
-            next.step = step / 2;
-        }
-        next.careful = guards ? careful_steps : next.careful;
+        step_back(next, step, fast ? courant / rate : 0,
+                  bad && levels_->model.has_bounds && levels_->model.flux_form);
     }
     throw NumericalError(
         fmt::format("after t = {:.9g}, {}; shorter steps did not help", progress_.time, trouble));

@@ -239,7 +239,7 @@ TEST_CASE(
     for (const Criterion criterion :
          {Criterion::detail, Criterion::richardson, Criterion::gradient}) {
         INFO("criterion ", static_cast<int>(criterion));
-        CHECK(error(64, {.levels = 3, .criterion = criterion}) < 1.2 * finest);
+        CHECK(error(64, {.levels = 3, .block = 16, .criterion = criterion}) < 1.2 * finest);
     }
     CHECK(error(64, {.levels = 3, .clustering = Clustering::global, .efficiency = 0.1}) <
           1.2 * finest);

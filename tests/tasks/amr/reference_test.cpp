@@ -131,6 +131,30 @@ TEST_CASE("Sedov's blast has its known error, and levels match the finest grid")
     }
 }
 
+TEST_CASE("a strong shock leaves a fixed patch with its totals, and stays positive") {
+    Runtime runtime;
+    for (const Scheme scheme : {Scheme::split, Scheme::unsplit, Scheme::weno}) {
+        const Options options =
+            patch({.levels = 2, .block = 8, .scheme = scheme}, {0, 0}, {0.06, 0.03});
+        const Hierarchy found = evolved(runtime, blast(2, 32), options, 0.05);
+        const double energy = evolved(runtime, blast(2, 32), options, 0).totals()[3];
+        CHECK(found.totals()[3] == doctest::Approx(energy).epsilon(1e-14));
+        CHECK(found.totals()[0] == doctest::Approx(0.25).epsilon(1e-14));
+        CHECK(bench::errors_of(found, bench::sedov_density(2, 0.05), 4).mean < 0.1);
+    }
+}
+
+TEST_CASE("Ceballos's criterion follows the pulse on the sphere") {
+    Runtime runtime;
+    const Bump bump{{1, 0, 0}, 0.1};
+    const Hierarchy found =
+        evolved(runtime, sphere_ripple(32, 1, bump, 1e-2),
+                {.levels = 2, .criterion = Criterion::user, .threshold = 0.4}, 0.25);
+    CHECK(coverage(found) < 0.2);
+    CHECK(found.at(bump.centre)[0] == doctest::Approx(-0.114665485).epsilon(1e-3));
+    CHECK(bench::errors_of(found, bench::sphere_wave_height(bump, 0.25)).most < 1e-4);
+}
+
 TEST_CASE("the benchmarks' exact solutions agree with the tables") {
     const auto data = reference_data("amr");
     if (!data) {
