@@ -98,7 +98,8 @@ def athena(setup: Setup) -> None:
         errors = [error_of(setup, "blast", setup.folder / x, table) for x in ("ours", "cells.bin")]
         print(
             f"blast, {cells}³ and {levels} more: Telar {own:.3g} s, L1 {errors[0]:.4f}; "
-            f"Athena++ on {cells + more}³ {theirs:.3g} s, L1 {errors[1]:.4f}; ratio {theirs / own:.1f}"
+            f"Athena++ on {cells + more}³ {theirs:.3g} s, L1 {errors[1]:.4f}; "
+            f"ratio {theirs / own:.1f}"
         )
 
 
