@@ -112,6 +112,10 @@ void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int 
     for (const std::string& text : probe_words_) {
         probes_.push_back(point_of("--probe", text, domain));
     }
+    check_formats(domain, levels, model.names.size());
+}
+
+void MeshResults::check_formats(const amr::Domain& domain, int levels, std::size_t fields) {
     for (std::string& output : outputs_) {
         output = output.ends_with('/') ? Path(output).parent_path().string() : output;
         const MeshFormat format = format_of(output);
@@ -121,12 +125,12 @@ void MeshResults::plan(const Scenario& scenario, const amr::Domain& domain, int 
                   output + ": .vthb needs 2 or 3 dimensions; write .vtu");
         refuse_if(format == MeshFormat::npy &&
                       std::ldexp(domain.base_cells(), domain.dimensions * levels) *
-                              static_cast<double>(model.names.size()) >
+                              static_cast<double>(fields) >
                           1e9,
                   output + ": the finest grid has over 1e9 numbers; write a plotfile");
         for (long index = 0;
              format == MeshFormat::plotfile &&
-             index <= std::ssize(times_) + (every_ ? std::lround(until / *every_) + 1 : 0);
+             index <= std::ssize(times_) + (every_ ? std::lround(until_ / *every_) + 1 : 0);
              ++index) {
             io::check_plotfile(name(output, index));
         }

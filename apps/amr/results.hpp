@@ -28,6 +28,7 @@ public:
     void take_up(std::span<const std::string> notes);
 
 private:
+    void check_formats(const amr::Domain& domain, int levels, std::size_t fields);
     Path name(const Path& path, long index) const;
     void write_output(const Path& path, const amr::Hierarchy& solution, const Crew& crew) const;
     void extend_history(const amr::Hierarchy& solution);
