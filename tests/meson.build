@@ -41,7 +41,7 @@ test_sources += files('tasks/river/drainage_test.cpp', 'tasks/river/routing_test
 test_sources += files('tasks/amr/equation_test.cpp', 'tasks/amr/mesh_test.cpp', 'tasks/amr/order_test.cpp',
                       'tasks/amr/reference_test.cpp', 'apps/amr_test.cpp', 'io/hierarchy_test.cpp')
 if have_cuda
-  test_sources += [cuda.process('runtime/codelets.cu')]
+  test_sources += [cuda.process('runtime/codelets.cu', 'tasks/amr/equations.cu')]
   shared_module('virtual-gpus', 'support/virtual_gpus.cpp',
                 dependencies: [cudart.partial_dependency(compile_args: true, includes: true), dependency('dl')])
 endif

@@ -93,7 +93,7 @@ TELAR_APART Cells<> predict(const S site, double step) {
 template <bool Hancock>
 struct FluxStep {
     static constexpr auto name = Hancock ? "amr_hancock" : "amr_fifth_order";
-    static constexpr double flops = Hancock ? 60 : 130;
+    static constexpr double flops = Hancock ? hancock_flops : fifth_order_flops;
     template <class Eq>
     static constexpr int room = Room<Eq>::numbers;
 

@@ -20,6 +20,11 @@ inline constexpr int longest_block = 64;
 /// How far along a seam a block's ghosts look, in cells beyond its own.
 inline constexpr int seam_reach = 8;
 
+// Of a stage, for each cell, field and axis.
+inline constexpr double hancock_flops = 60;
+inline constexpr double fifth_order_flops = 130;
+inline constexpr double centred_flops = 30;
+
 /// The same for a whole run.
 struct Plan {
     Domain domain;

@@ -10,7 +10,7 @@ namespace telar::amr {
 
 struct PointStep : Roomless {
     static constexpr auto name = "amr_right_side";
-    static constexpr double flops = 30;
+    static constexpr double flops = centred_flops;
 
     template <class S>
     TELAR_PORTABLE static void run(const S& start, double*, const Stage& stage, InOut<double> pack,

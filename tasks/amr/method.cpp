@@ -240,8 +240,9 @@ double Method::block_bytes() const {
 }
 
 double Method::flops() const {
-    const double fifth = plan.points() ? 30 : 130;
-    return (plan.hancock() ? 60 : fifth) * plan.fields * plan.domain.dimensions * tableau.stages();
+    const double staged = plan.points() ? centred_flops : fifth_order_flops;
+    return (plan.hancock() ? hancock_flops : staged) * plan.fields * plan.domain.dimensions *
+           tableau.stages();
 }
 
 Forecast Method::forecast(double distance, double most_steps) const {

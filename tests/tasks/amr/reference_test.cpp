@@ -193,10 +193,12 @@ TEST_CASE("Burgers's shock is where the characteristics put it") {
     CHECK(tube_error(evolved(runtime, breaking_sine(1, 128), {.levels = 3}, 0.1), exact[0]) < 5e-6);
     CHECK(tube_error(evolved(runtime, breaking_sine(1, 128), {.levels = 3, .threshold = 1e-5}, 0.4),
                      exact[1]) < 5e-4);
-    Problem strip = breaking_sine(2, 128);
-    strip.domain.cells[1] = 16;
-    CHECK(tube_error(evolved(runtime, strip, {.levels = 1, .scheme = Scheme::weno}, 0.4),
-                     exact[1]) < 2e-3);
+    for (const int dimensions : {2, 3}) {
+        Problem strip = breaking_sine(dimensions, 8);
+        strip.domain.cells[0] = 128;
+        CHECK(tube_error(evolved(runtime, strip, {.levels = 1, .scheme = Scheme::weno}, 0.4),
+                         exact[1]) < 2e-3);
+    }
 }
 
 TEST_CASE("the swirl winds up and unwinds, as averages and as points") {
